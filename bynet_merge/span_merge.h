@@ -1,0 +1,23 @@
+#pragma once
+#include <span>
+
+#include "bynet_merge/loser_tree.h"
+
+namespace ampflow::bynet_merge {
+
+// Calls take(run, item) for the items of all `runs` in order of key_of(item), and leaves the runs empty.
+// `tree` is passed in so that frequent small merges allocate nothing.
+template <class Item, class KeyOf, class Take>
+void merge_spans(LoserTree& tree, std::span<std::span<const Item>> runs, KeyOf key_of, Take take) {
+  const auto head_key = [&](std::size_t run) -> LoserTree::Key {
+    return runs[run].empty() ? LoserTree::kExhausted : key_of(runs[run].front());
+  };
+  for (tree.start(runs.size(), head_key); !tree.done();) {
+    const std::size_t run = tree.winner();
+    take(run, runs[run].front());
+    runs[run] = runs[run].subspan(1);
+    tree.advance(head_key(run));
+  }
+}
+
+}  // namespace ampflow::bynet_merge

@@ -1,0 +1,47 @@
+#pragma once
+#include <cstdint>
+
+#include "core/amp_range.h"
+#include "core/request.h"
+#include "core/system.h"
+
+namespace ampflow {
+
+// How long each AMP of a step holds its AWT when nothing competes, and the CPU that it wants meanwhile.
+struct Demand {
+  Nanos base_ns = 0;
+  Nanos hot_ns = 0;
+  double ns_per_row = 0;  // above 0 only if the demand follows the table's amp_rows
+  std::uint32_t cpu_ppm = 0;
+  std::uint16_t hot_amp = 0;
+  std::uint16_t table = 0;
+
+  [[nodiscard]] bool follows_rows() const { return ns_per_row > 0; }
+  // For an AMP with that many rows, unless it is the hot one.
+  [[nodiscard]] Nanos for_rows(double rows) const { return base_ns + round_nanos(ns_per_row * rows); }
+
+  [[nodiscard]] Nanos on_ordinary_amp(const System& system, int amp) const {
+    return follows_rows() ? for_rows(system.tables[table].amp_rows[amp]) : base_ns;
+  }
+  [[nodiscard]] Nanos on_hot_amp(const System& system) const {
+    return on_ordinary_amp(system, hot_amp) + hot_ns;
+  }
+  // No AMP has less.
+  [[nodiscard]] Nanos least(const System& system) const {
+    return on_ordinary_amp(system, system.tables[table].lightest_amp);
+  }
+  // Some AMP of `amps` has this much.
+  [[nodiscard]] Nanos long_one(const System& system, const AmpRange& amps) const;
+};
+
+// The AMPs that do a step's demand, given the AMP that its `amp` or `key` names.
+AmpRange working_amps(const System& system, const Step& step, int named_amp);
+
+Demand demand_of(const System& system, const Step& step, const AmpRange& amps, int named_amp);
+
+// The CPU time in `demand_ns`.
+constexpr Nanos cpu_part(Nanos demand_ns, std::uint32_t cpu_ppm) {
+  return demand_ns / kWholeCorePpm * cpu_ppm + demand_ns % kWholeCorePpm * cpu_ppm / kWholeCorePpm;
+}
+
+}  // namespace ampflow

@@ -1,0 +1,28 @@
+#pragma once
+#include <cstddef>
+
+#include "core/time.h"
+
+// What ampflow accepts. docs/formats.md states each of these.
+namespace ampflow::limits {
+
+inline constexpr int kAmps = 16'200;
+inline constexpr int kCoresPerNode = 10'000'000;
+inline constexpr std::size_t kStepsPerRequest = 65'535;
+inline constexpr std::size_t kWorkloads = 4'096;
+inline constexpr std::size_t kTables = 65'535;
+inline constexpr std::size_t kColumns = 4'096;
+inline constexpr std::size_t kNameBytes = 32'768;
+inline constexpr std::size_t kRowBytes = std::size_t{16} << 20;
+inline constexpr std::size_t kSystemFileBytes = std::size_t{64} << 20;
+inline constexpr std::int64_t kSawtRows = 250'000'000;
+
+inline constexpr Nanos kYear = 365 * kDay;
+// Any one duration in a trace: a demand, a think time, a parse time.
+inline constexpr Nanos kDurationNs = 1'000'000'000 * kSecond / 10;
+// The last arrival, which leaves room for Unix times as `at_s`.
+inline constexpr Nanos kArrivalNs = 100 * kYear;
+// A replay still running at this time is given up.
+inline constexpr Nanos kClockNs = 120 * kYear;
+
+}  // namespace ampflow::limits

@@ -1,0 +1,98 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/time.h"
+
+namespace ampflow {
+
+enum class StepKind : std::uint8_t { kAll, kSingle, kGroup, kRedistribute, kDml, kEnd, kMerge };
+inline constexpr std::array<std::string_view, 7> kStepKindNames = {"all", "single", "group", "redistribute",
+                                                                   "dml", "end",    "merge"};
+
+// CPU is counted in millionths of a core, so that decimal shares add up exactly.
+inline constexpr std::uint32_t kWholeCorePpm = 1'000'000;
+
+// One row of a trace. It says nothing of the system, so one trace serves every what-if.
+struct Step {
+  Nanos each_ns = 0;
+  Nanos total_ns = 0;
+  Nanos hot_ns = 0;
+  std::uint64_t rows = 0;
+  std::uint32_t cpu_ppm = 0;
+  std::uint32_t place = 0;  // an AMP's number, or with `by_key` a key word (hashmap/row_hash.h)
+  std::uint16_t amps = 0;   // size of the group; 0 if not given
+  std::uint16_t table = 0;  // index into TraceNames::tables
+  StepKind kind = StepKind::kAll;
+  bool by_key = false;
+  bool joins_previous = false;  // sent together with the step before it
+};
+
+// How many AMPs do the step's demand, or 0 for all that there are.
+constexpr int stated_amps(const Step& step) {
+  if (step.kind == StepKind::kSingle || step.kind == StepKind::kDml) return 1;
+  return step.kind == StepKind::kAll || step.kind == StepKind::kMerge ? 0 : step.amps;
+}
+
+inline constexpr std::uint32_t kNoSession = ~std::uint32_t{0};
+
+struct Request {
+  Nanos at_ns = 0;
+  Nanos think_ns = 0;
+  Nanos parse_ns = 0;
+  Nanos delay_ns = 0;                  // a logged throttle delay, kept as it was
+  std::uint32_t session = kNoSession;  // numbered densely from 0
+  std::uint32_t workload = 0;          // index into TraceNames::workloads
+  std::uint32_t step_count = 0;
+  std::uint32_t label_bytes = 0;
+};
+
+// Text that only travels from the input to requests.csv: the labels in this order, each ended by a NUL.
+// Those missing at the end are empty.
+enum Label : std::uint8_t { kQueryIdLabel, kSessionLabel, kUserLabel, kAppLabel, kQueryBandLabel, kLabels };
+
+inline void append_label(std::string& labels, std::string_view text) {
+  labels.append(text);
+  labels.push_back('\0');
+}
+
+inline std::array<std::string_view, kLabels> split_labels(std::string_view labels) {
+  std::array<std::string_view, kLabels> split;
+  for (std::string_view& label : split) {
+    label = labels.substr(0, labels.find('\0'));
+    labels.remove_prefix(std::min(labels.size(), label.size() + 1));
+  }
+  return split;
+}
+
+// Requests in order of arrival; the steps and labels of each follow those of the one before.
+struct RequestBatch {
+  std::vector<Request> requests;
+  std::vector<Step> steps;
+  std::string labels;
+
+  void clear() {
+    requests.clear();
+    steps.clear();
+    labels.clear();
+  }
+};
+
+struct TraceNames {
+  std::vector<std::string> workloads;
+  std::vector<std::string> tables = {""};  // table 0 stands for none
+};
+
+// All that the engine knows of an input format.
+class RequestSource {
+ public:
+  virtual ~RequestSource() = default;
+  // Replaces `batch` with the next requests. It is left empty at the end of the trace.
+  virtual void read(RequestBatch& batch) = 0;
+};
+
+}  // namespace ampflow

@@ -1,0 +1,129 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "core/awt_rules.h"
+#include "core/time.h"
+
+// What a replay hands to its observers as it goes. Nothing keeps these for the whole run.
+namespace ampflow {
+
+// A set of AWT holds, in a form that can be added up in any order.
+struct HoldTotals {
+  WideNanos sum_ns = 0;
+  Nanos longest_ns = -1;
+  Nanos shortest_ns = kNever;
+  std::uint32_t count = 0;
+  int longest_amp = 0;  // the lowest, if several tie
+
+  void add(const HoldTotals& more) {
+    sum_ns += more.sum_ns;
+    count += more.count;
+    shortest_ns = std::min(shortest_ns, more.shortest_ns);
+    if (more.longest_ns > longest_ns || (more.longest_ns == longest_ns && more.longest_amp < longest_amp)) {
+      longest_ns = more.longest_ns;
+      longest_amp = more.longest_amp;
+    }
+  }
+  bool operator==(const HoldTotals&) const = default;
+};
+
+// The waits on a request's critical path: of steps sent together, those of the one that replied last.
+struct Waits {
+  Nanos awt_ns = 0;
+  Nanos flow_control_ns = 0;
+
+  bool operator==(const Waits&) const = default;
+};
+
+struct RequestResult {
+  std::uint64_t position = 0;  // in order of arrival, from 0
+  Nanos arrival_ns = 0;
+  Nanos start_ns = 0;
+  Nanos first_step_ns = 0;
+  Nanos end_ns = 0;
+  Nanos delay_ns = 0;
+  Waits waits;
+  HoldTotals holds;
+  std::uint32_t workload = 0;
+
+  [[nodiscard]] Nanos response_ns() const { return end_ns - start_ns; }
+  bool operator==(const RequestResult&) const = default;
+};
+
+// A request's use of each AMP, summed up. It costs time, so it is worked out only for observers that ask.
+struct AmpUsage {
+  WideNanos cpu_ns = 0;
+  Nanos busiest_cpu_ns = 0;
+  int active_amps = 0;
+  int longest_held_amp = 0;  // the lowest, if several tie
+
+  bool operator==(const AmpUsage&) const = default;
+};
+
+struct RequestDetail {
+  std::string_view labels;
+  AmpUsage usage;
+};
+
+// One AMP in one period. Levels are those at the period's end.
+struct AmpSample {
+  std::array<std::int16_t, kWorkTypes> inuse{};
+  std::array<std::int16_t, kWorkTypes> type_max{};
+  std::int16_t inuse_max = 0;
+  std::int16_t available = 0;
+  std::int16_t available_min = 0;
+  bool flow_controlled = false;
+  std::int32_t queued = 0;
+  std::int32_t queued_max = 0;
+  std::int64_t flow_control_entries = 0;
+  Nanos flow_control_ns = 0;
+  Nanos saturated_ns = 0;
+
+  bool operator==(const AmpSample&) const = default;
+};
+
+// From the first to the last instant at which some message waited for an AWT.
+struct SaturatedSpan {
+  Nanos from_ns = kNever;
+  Nanos to_ns = 0;
+
+  [[nodiscard]] bool empty() const { return from_ns == kNever; }
+  void add(const SaturatedSpan& more) {
+    from_ns = std::min(from_ns, more.from_ns);
+    to_ns = std::max(to_ns, more.to_ns);
+  }
+  bool operator==(const SaturatedSpan&) const = default;
+};
+
+struct Period {
+  Nanos start_ns = 0;
+  // Periods in which nothing happens are all alike, and come as one.
+  std::int64_t repeats = 1;
+  SaturatedSpan saturated;  // over all the repeats
+  std::span<const AmpSample> amps;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  [[nodiscard]] virtual bool wants_detail() const { return false; }
+  // In order of completion, then position. `detail` is filled in only if some observer wants it.
+  virtual void request_ended(const RequestResult& /*result*/, const RequestDetail& /*detail*/) {}
+  virtual void period_ended(const Period& /*period*/) {}
+};
+
+struct Outcome {
+  // The backlog passed its limit, or the clock did, and the replay was given up at `end_ns`.
+  bool overloaded = false;
+  std::uint64_t arrived = 0;
+  std::uint64_t retries = 0;
+  Nanos first_arrival_ns = 0;
+  Nanos end_ns = 0;
+
+  bool operator==(const Outcome&) const = default;
+};
+
+}  // namespace ampflow

@@ -1,0 +1,99 @@
+#include <sys/resource.h>
+#include <tbb/global_control.h>
+
+#include <chrono>
+#include <optional>
+
+#include "replay/analysis/scorecard.h"
+#include "replay/cli/scenario.h"
+#include "replay/engine/engine.h"
+#include "replay/engine/simd_target.h"
+#include "replay/report/progress_bar.h"
+#include "replay/report/requests_csv.h"
+#include "replay/report/sawt_csv.h"
+#include "replay/report/summary.h"
+
+namespace ampflow::cli {
+namespace {
+
+double peak_rss_mb() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) / 1024;
+}
+
+std::vector<std::string> files_read(const Options& options) {
+  std::vector<std::string> files = options.inputs;
+  files.insert(files.end(), {options.system.system_file, options.system.change_file});
+  return files;
+}
+
+// What --out writes.
+class ResultFiles {
+ public:
+  ResultFiles(const Options& options, const System& system, const traces::Trace& trace)
+      : inputs_(files_read(options)),
+        folder_(options.out, inputs_),
+        requests_(folder_.add("requests.csv"), trace.names(), trace.facts().origin_day),
+        sawt_(
+            folder_.add("sawt.csv"), system, trace.facts().origin_day,
+            round_nanos(static_cast<double>(trace.facts().last_arrival_ns - trace.facts().first_arrival_ns) /
+                        system.arrival_rate)),
+        summary_(folder_.add("summary.json")) {}
+
+  void observe(std::vector<Observer*>& observers) { observers.insert(observers.end(), {&requests_, &sawt_}); }
+
+  void commit(const std::string& summary_json) {
+    requests_.finish();
+    sawt_.finish();
+    summary_.write(summary_json);
+    folder_.commit();
+  }
+
+ private:
+  std::vector<std::string> inputs_;
+  report::OutputFolder folder_;
+  report::RequestsCsv requests_;
+  report::SawtCsv sawt_;
+  report::OutputFile& summary_;
+};
+
+}  // namespace
+
+std::string run_replay(const Options& options) {
+  const auto started = std::chrono::steady_clock::now();
+  const std::string simd = engine::choose_simd_target(options.host.simd);
+  const numa::Topology topology = load_topology(options.host);
+  const Scenario scenario(options);
+  std::optional<tbb::global_control> sorting_threads;
+  if (options.host.threads > 0)
+    sorting_threads.emplace(tbb::global_control::max_allowed_parallelism, options.host.threads);
+
+  report::ProgressBar bar;
+  const std::unique_ptr<traces::Trace> trace = traces::read_trace(
+      options.inputs, {options.encoding, options.spelling, [&](double done) { bar.show("Reading", done); }});
+  const Settings settings = scenario.settle(trace.get());
+  const System system(settings, trace->names());
+
+  analysis::Scorecard scorecard(system);
+  report::ReplayProgress progress(bar, trace->facts().requests);
+  std::optional<ResultFiles> files;
+  std::vector<Observer*> observers = {&scorecard};
+  if (bar.wanted()) observers.push_back(&progress);
+  if (!options.out.empty()) files.emplace(options, system, *trace).observe(observers);
+
+  const engine::Run run =
+      engine::replay(system, *trace->requests(), observers, topology, {.threads = options.host.threads});
+
+  const analysis::Score score = std::move(scorecard).finish(run.outcome);
+  const std::vector<std::string> what_ifs = scenario.what_ifs();
+  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
+  const report::Summary summary{trace->facts(), trace->names(),
+                                settings,       what_ifs,
+                                score,          {wall.count(), run.threads_used, simd, peak_rss_mb()}};
+  const std::string json = report::summary_json(summary);
+  if (files) files->commit(json);
+  return options.json ? json : report::summary_text(summary);
+}
+
+}  // namespace ampflow::cli

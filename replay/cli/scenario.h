@@ -1,0 +1,32 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "core/settings.h"
+#include "numa/topology.h"
+#include "replay/cli/options.h"
+#include "traces/system_file.h"
+#include "traces/trace.h"
+
+namespace ampflow::cli {
+
+// The settings that the options ask for, in layers: the system as described, what a log adds, the what-if.
+class Scenario {
+ public:
+  // Reads and checks the options, so that a slip is reported before a long input is read.
+  explicit Scenario(const Options& options);
+
+  // `trace` may be null.
+  Settings settle(traces::Trace* trace) const;
+  // The what-if in the user's words.
+  [[nodiscard]] std::vector<std::string> what_ifs() const;
+
+ private:
+  traces::SettingChanges described_;
+  traces::SettingChanges what_if_;
+  const SystemOptions& options_;
+};
+
+numa::Topology load_topology(const HostOptions& options);
+
+}  // namespace ampflow::cli

@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include "replay/cli/scenario.h"
+#include "replay/engine/layout.h"
+#include "replay/engine/simd_target.h"
+#include "replay/report/wording.h"
+
+namespace ampflow::cli {
+
+std::string run_topology(const Options& options) {
+  using report::counted;
+  const std::string simd = engine::choose_simd_target(options.host.simd);
+  const numa::Topology topology = load_topology(options.host);
+  const System system(Scenario(options).settle(nullptr), {});
+  const std::vector<engine::Placement> placements = engine::lay_out(system, topology, options.host.threads);
+
+  nlohmann::ordered_json workers;
+  std::vector<std::vector<std::string>> rows = {{"arena", "NUMA node", "CPUs", "worker", "nodes", "AMPs"}};
+  for (const engine::Placement& placement : placements) {
+    const numa::Domain& domain = topology.domains()[placement.domain];
+    const std::ptrdiff_t first_node = placement.nodes.data() - system.nodes.data();
+    rows.push_back({fmt::to_string(placement.domain), fmt::to_string(domain.os_index), domain.cpus,
+                    fmt::to_string(workers.size()),
+                    fmt::format("{}-{}", first_node, first_node + std::ssize(placement.nodes) - 1),
+                    fmt::format("{}-{}", placement.first_amp(), placement.end_amp() - 1)});
+    workers.push_back({{"arena", placement.domain},
+                       {"numa_node", domain.os_index},
+                       {"cpus", domain.cpus},
+                       {"first_node", first_node},
+                       {"nodes", placement.nodes.size()},
+                       {"first_amp", placement.first_amp()},
+                       {"amps", placement.end_amp() - placement.first_amp()}});
+  }
+  if (options.json) {
+    const nlohmann::ordered_json json = {
+        {"numa_nodes", topology.domains().size()}, {"cores", topology.cores()},
+        {"pinned", topology.is_this_machine()},    {"simd", simd},
+        {"simd_targets", engine::simd_targets()},  {"workers", workers}};
+    return json.dump(2) + "\n";
+  }
+  return fmt::format(
+      "Host    {} and {}, {}\nSIMD    {} (this machine runs {})\nSystem  {} with {}\n\n{}",
+      counted(topology.domains().size(), "NUMA node"), counted(topology.cores(), "core"),
+      topology.is_this_machine() ? "each arena pinned to its NUMA node" : "made up, so nothing is pinned",
+      simd, fmt::join(engine::simd_targets(), ", "), counted(system.nodes.size(), "node"),
+      counted(system.amps, "AMP"), report::table(rows, 0));
+}
+
+}  // namespace ampflow::cli

@@ -1,0 +1,39 @@
+#include "replay/engine/arrivals.h"
+
+#include "core/limits.h"
+
+namespace ampflow::engine {
+
+Arrivals::Arrivals(const System& system, RequestSource& source)
+    : source_(source), arrival_rate_(system.arrival_rate), router_(system) {
+  read_batch();
+  if (!batch_.requests.empty()) first_ns_ = request().at_ns;
+  set_time();
+}
+
+void Arrivals::advance() {
+  first_step_ += request().step_count;
+  first_label_byte_ += request().label_bytes;
+  ++position_;
+  if (++index_ == batch_.requests.size()) read_batch();
+  set_time();
+}
+
+void Arrivals::read_batch() {
+  source_.read(batch_);
+  router_.route(batch_.steps, routes_);
+  index_ = first_step_ = first_label_byte_ = 0;
+}
+
+void Arrivals::set_time() {
+  if (batch_.requests.empty()) {
+    at_ns_ = kNever;
+  } else if (arrival_rate_ == 1) {
+    at_ns_ = request().at_ns;  // a double would round the times of a long trace
+  } else {
+    const Nanos offset_ns = round_nanos(static_cast<double>(request().at_ns - first_ns_) / arrival_rate_);
+    at_ns_ = std::min(first_ns_ + offset_ns, limits::kClockNs);
+  }
+}
+
+}  // namespace ampflow::engine

@@ -1,0 +1,93 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "bynet_merge/loser_tree.h"
+#include "core/slot_pool.h"
+#include "replay/engine/crew.h"
+#include "replay/engine/message.h"
+
+namespace ampflow::engine {
+
+// A whole message has reached a milestone on the last of its AMPs.
+struct Milestone {
+  Report::Kind kind;
+  Role role;
+  Slot flight;
+  Slot owner;  // as given to deliver()
+  Nanos at_ns;
+  Nanos queued_ns;  // from delivery until the last of its tasks had an AWT
+  HoldTotals holds;
+};
+
+// The coordinator's link to the AMPs. It splits messages among the shards, merges their reports, and knows
+// how far the coordinator may run ahead of the nodes.
+class Bynet {
+ public:
+  Bynet(const System& system, std::span<const Placement> placements, Crew& crew);
+
+  // The message has passed the gates. Returns its flight, which lasts until its kReleased milestone.
+  Slot deliver(const Message& message, Slot owner, Nanos now_ns);
+  // The AWTs that the flight keeps go back at `at_ns`, one latency after a milestone of the last round.
+  void release(Slot flight, Nanos at_ns);
+
+  // No milestone that is still unknown can have an effect before this.
+  [[nodiscard]] Nanos horizon_ns() const { return std::max(bound_ns_, next_event_ns_) + system_.latency_ns; }
+  // No node does anything before this.
+  [[nodiscard]] Nanos next_event_ns() const { return next_event_ns_; }
+
+  // Runs every node up to, but not at, `until_ns`, which is not past the horizon. Returns the milestones in
+  // order of time. Call look_ahead() once their releases have been ordered.
+  std::span<const Milestone> run_round(Nanos until_ns);
+  void look_ahead();
+
+  [[nodiscard]] std::size_t shard_of(int amp) const { return shard_of_amp_[amp]; }
+
+ private:
+  struct PartRef {
+    std::uint32_t shard;
+    Slot slot;
+  };
+  struct Flight {
+    std::vector<PartRef> parts;
+    Slot owner = kNoSlot;
+    Role role = Role::kPlain;
+    bool working = false;     // its next milestone is the end of its demand
+    std::uint32_t watch = 0;  // tells the flight's current Bound from older ones
+    std::uint32_t unstarted_parts = 0;
+    std::uint32_t unreleased_parts = 0;
+    Nanos delivered_ns = 0;
+    Nanos worked_bound_ns = 0;
+    Nanos last_start_ns = 0;
+    HoldTotals holds;
+  };
+  // The flight's next milestone is not before `at_ns`, whatever else is delivered.
+  struct Bound {
+    Nanos at_ns;
+    Slot flight;
+    std::uint32_t watch;
+    bool operator<(const Bound& other) const { return at_ns > other.at_ns; }
+  };
+
+  void watch(Slot flight, Nanos bound_ns);
+  void take_report(const Report& report);
+  [[nodiscard]] Nanos fresh_bound_ns(const Flight& flight) const;
+
+  const System& system_;
+  std::span<const Placement> placements_;
+  Crew& crew_;
+  std::vector<std::uint16_t> shard_of_amp_;
+  std::vector<SlotNumbers> part_slots_;  // by shard
+  SlotPool<Flight> flights_;
+  std::priority_queue<Bound> bounds_;
+  Nanos bound_ns_ = kNever;
+  Nanos next_event_ns_ = kNever;
+  Nanos synced_ns_ = 0;  // the last instant that the nodes have run
+  bynet_merge::LoserTree merge_;
+  std::vector<Milestone> milestones_;
+};
+
+}  // namespace ampflow::engine

@@ -1,0 +1,116 @@
+#include "replay/engine/crew.h"
+
+#include <algorithm>
+
+namespace ampflow::engine {
+namespace {
+
+const Report kRoundEnd{.kind = Report::Kind::kRoundEnd, .at_ns = kNever};
+
+}  // namespace
+
+Crew::Crew(const System& system, std::span<const Placement> placements, numa::Arenas& arenas,
+           CrewOptions options)
+    : reports_(placements.size()), always_parallel_(options.always_parallel) {
+  try {
+    for (const Placement& placement : placements) {
+      Member& member = *members_.emplace_back(std::make_unique<Member>());
+      if (members_.size() == 1) continue;
+      member.thread = std::thread([&system, &arenas, &member, placement, options] {
+        arenas.execute(placement.domain, [&] {
+          // Built here, so that its memory is local to the worker.
+          try {
+            member.shard = make_shard(system, placement.nodes, options.log_holds);
+          } catch (...) {
+            member.failure = std::current_exception();
+          }
+          member.from_worker.send({&kRoundEnd, 1});
+          serve(member);
+        });
+      });
+    }
+    members_[0]->shard = make_shard(system, placements[0].nodes, options.log_holds);
+    for (std::size_t index = 1; index < size(); ++index) await_reports(*members_[index]);
+  } catch (...) {
+    stop_workers();
+    throw;
+  }
+}
+
+Crew::~Crew() { stop_workers(); }
+
+void Crew::stop_workers() {
+  const Order stop{.kind = Order::Kind::kStop};
+  for (const auto& member : members_) {
+    if (!member->thread.joinable()) continue;
+    // After a failure elsewhere, a worker may still be waiting to hand in its reports.
+    for (bool over = !member->handed_over; !over;) {
+      member->from_worker.receive(
+          [&](std::span<const Report> reports) { over = reports.back().kind == kRoundEnd.kind; });
+    }
+    member->to_worker.send({&stop, 1});
+    member->thread.join();
+  }
+}
+
+// A worker sends nothing until it has a round's last order, so the two rings are never full at once.
+void Crew::serve(Member& member) {
+  for (Order::Kind last = Order::Kind::kAdvance; last != Order::Kind::kStop;) {
+    member.to_worker.receive([&](std::span<const Order> orders) {
+      last = orders.back().kind;
+      if (last == Order::Kind::kStop || member.failure) return;
+      try {
+        member.shard->carry_out(orders);
+      } catch (...) {
+        member.failure = std::current_exception();
+      }
+    });
+    if (last != Order::Kind::kAdvance) continue;
+    member.from_worker.send(member.failure ? std::span(&kRoundEnd, 1) : member.shard->reports());
+  }
+}
+
+std::span<const Report> Crew::await_reports(Member& member) {
+  member.received.clear();
+  while (member.received.empty() || member.received.back().kind != Report::Kind::kRoundEnd) {
+    member.from_worker.receive([&](std::span<const Report> reports) {
+      member.received.insert(member.received.end(), reports.begin(), reports.end());
+    });
+  }
+  member.handed_over = false;
+  if (member.failure) std::rethrow_exception(member.failure);
+  return member.received;
+}
+
+std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
+  const bool parallel = always_parallel_ || pace_.parallel();
+  for (std::size_t index = 0; index < size(); ++index) {
+    Member& member = *members_[index];
+    member.busy = !member.orders.empty() || member.next_event_ns < until_ns;
+    if (!member.busy) continue;
+    member.orders.push_back({.kind = Order::Kind::kAdvance, .at_ns = until_ns});
+    member.handed_over = parallel && index > 0;
+    if (member.handed_over) member.to_worker.send(member.orders);
+  }
+
+  std::uint32_t work = 0;
+  next_event_ns_ = kNever;
+  for (std::size_t index = 0; index < size(); ++index) {
+    Member& member = *members_[index];
+    reports_[index] = {};
+    if (member.busy) {
+      if (!member.handed_over) member.shard->carry_out(member.orders);
+      const std::span<const Report> reports =
+          member.handed_over ? await_reports(member) : member.shard->reports();
+      member.orders.clear();
+      member.next_event_ns = reports.back().at_ns;
+      work += reports.back().holds.count;
+      reports_[index] = reports.first(reports.size() - 1);
+    }
+    next_event_ns_ = std::min(next_event_ns_, member.next_event_ns);
+  }
+  if (size() > 1) pace_.round_done(work);
+  return reports_;
+}
+
+}  // namespace ampflow::engine

@@ -1,0 +1,70 @@
+#pragma once
+#include <exception>
+#include <memory>
+#include <span>
+#include <thread>
+#include <vector>
+
+#include "numa/arenas.h"
+#include "numa/mailbox.h"
+#include "replay/engine/layout.h"
+#include "replay/engine/pace.h"
+#include "replay/engine/shard/shard.h"
+
+namespace ampflow::engine {
+
+struct CrewOptions {
+  bool log_holds = false;
+  bool always_parallel = false;
+};
+
+// The shards and their threads. The calling thread hosts the first shard, from within that shard's arena.
+class Crew {
+ public:
+  Crew(const System& system, std::span<const Placement> placements, numa::Arenas& arenas,
+       CrewOptions options);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew();
+
+  [[nodiscard]] std::size_t size() const { return members_.size(); }
+  [[nodiscard]] int threads_used() const {
+    return always_parallel_ || pace_.ever_parallel() ? static_cast<int>(size()) : 1;
+  }
+  // Only between rounds.
+  [[nodiscard]] Shard& shard(std::size_t index) const { return *members_[index]->shard; }
+
+  // Room for an order in the next round.
+  Order& new_order(std::size_t index) { return members_[index]->orders.emplace_back(); }
+
+  // Carries out the orders, and runs every node up to, but not at, `until_ns`. Returns each shard's reports.
+  std::span<std::span<const Report>> run_round(Nanos until_ns);
+  // No node does anything before this, without new orders.
+  [[nodiscard]] Nanos next_event_ns() const { return next_event_ns_; }
+
+ private:
+  struct Member {
+    std::unique_ptr<Shard> shard;
+    std::vector<Order> orders;
+    std::vector<Report> received;
+    Nanos next_event_ns = kNever;
+    bool busy = false;  // has work in this round
+    bool handed_over = false;
+    numa::Mailbox<Order> to_worker;
+    numa::Mailbox<Report> from_worker;
+    std::exception_ptr failure;
+    std::thread thread;
+  };
+
+  static void serve(Member& member);
+  static std::span<const Report> await_reports(Member& member);
+  void stop_workers();
+
+  std::vector<std::unique_ptr<Member>> members_;
+  std::vector<std::span<const Report>> reports_;
+  Nanos next_event_ns_ = kNever;
+  bool always_parallel_;
+  Pace pace_;
+};
+
+}  // namespace ampflow::engine

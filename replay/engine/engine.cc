@@ -1,0 +1,168 @@
+#include "replay/engine/engine.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/limits.h"
+#include "numa/arenas.h"
+#include "replay/engine/dispatcher.h"
+#include "replay/engine/gates.h"
+
+namespace ampflow::engine {
+namespace {
+
+// A backlog of large requests is given up before it reaches replay.backlog_limit in number.
+constexpr std::int64_t kBacklogBytesPerRequest = 320;
+constexpr std::int64_t kBacklogBytesMin = 64 << 20;
+
+// Everything that is not inside one node happens here, in the model's order. The coordinator runs ahead of
+// the nodes as far as nothing that they do can reach it; then they catch up, in one round, and report.
+class Coordinator {
+ public:
+  Coordinator(const System& system, RequestSource& trace, std::span<Observer* const> observers,
+              std::span<const Placement> placements, Crew& crew, AmpLedger* ledger)
+      : system_(system),
+        observers_(observers),
+        crew_(crew),
+        ledger_(ledger),
+        arrivals_(system, trace),
+        bynet_(system, placements, crew),
+        gates_(system, bynet_, crew),
+        traffic_(system, requests_, agenda_, bynet_),
+        dispatcher_(requests_, agenda_, traffic_, ledger, observers),
+        backlog_bytes_max_(std::max(kBacklogBytesMin, system.backlog_limit * kBacklogBytesPerRequest)),
+        samples_(system.amps) {}
+
+  Outcome run() {
+    if (arrivals_.at_ns() == kNever) return {};
+    Outcome outcome{.first_arrival_ns = arrivals_.at_ns()};
+    period_end_ns_ = (arrivals_.at_ns() / system_.interval_ns + 1) * system_.interval_ns;
+    while (!outcome.overloaded && (requests_.in_use() > 0 || arrivals_.at_ns() != kNever)) {
+      const Event& event = agenda_.next();
+      const bool arrival_first = arrivals_.at_ns() < event.at_ns ||
+                                 (arrivals_.at_ns() == event.at_ns && event.kind == Event::Kind::kDelivery);
+      const Nanos next_ns = std::min(arrivals_.at_ns(), event.at_ns);
+      if (bynet_.horizon_ns() <= std::min(next_ns, period_end_ns_)) {
+        run_round(bynet_.horizon_ns());
+      } else if (period_end_ns_ <= next_ns) {
+        outcome.end_ns = period_end_ns_;
+        outcome.overloaded = period_end_ns_ > limits::kClockNs;
+        if (!outcome.overloaded) close_periods();
+      } else if (arrival_first) {
+        outcome.end_ns = next_ns;
+        dispatcher_.arrive(arrivals_);
+        arrivals_.advance();
+        outcome.overloaded = backlog_is_hopeless();
+      } else {
+        outcome.end_ns = next_ns;
+        handle_next_event();
+      }
+    }
+    // A replay that was given up is cut off where it stands.
+    if (outcome.overloaded) run_round(outcome.end_ns);
+    close_period(period_end_ns_ - system_.interval_ns, outcome.overloaded ? outcome.end_ns : period_end_ns_,
+                 1);
+    outcome.arrived = arrivals_.position();
+    outcome.retries = traffic_.retries();
+    return outcome;
+  }
+
+ private:
+  [[nodiscard]] bool backlog_is_hopeless() const {
+    return static_cast<std::int64_t>(requests_.in_use()) > system_.backlog_limit ||
+           dispatcher_.backlog_bytes() + traffic_.backlog_bytes() > backlog_bytes_max_;
+  }
+
+  void handle_next_event() {
+    const Event event = agenda_.next();
+    agenda_.pop();
+    switch (event.kind) {
+      case Event::Kind::kDispatch:
+        return dispatcher_.send_next_steps(event.subject, event.at_ns);
+      case Event::Kind::kReply:
+        return dispatcher_.take_reply(traffic_.replied(event.subject), event.at_ns);
+      case Event::Kind::kDelivery:
+        return offer(event.subject, event.at_ns);
+    }
+  }
+
+  void offer(Slot run, Nanos now_ns) {
+    Message message = traffic_.message_of(run);
+    if (!gates_.surely_open(message.type, message.amps)) {
+      run_round(now_ns + 1);
+      message = traffic_.message_of(run);  // the round may have settled when receivers are released
+      if (!gates_.read_open(message.type, message.amps)) return traffic_.refused(run, message, now_ns);
+    }
+    gates_.count_delivery(message.type, message.amps);
+    traffic_.accepted(run, message, now_ns);
+  }
+
+  void run_round(Nanos until_ns) {
+    for (const Milestone& milestone : bynet_.run_round(until_ns)) traffic_.reached(milestone);
+    bynet_.look_ahead();
+    for (std::size_t shard = 0; ledger_ != nullptr && shard < crew_.size(); ++shard) {
+      std::vector<HoldRun>& log = crew_.shard(shard).hold_log();
+      if (log.empty()) continue;
+      ledger_->record(log);
+      log.clear();
+    }
+  }
+
+  // Closes the current period, and then in one go those in which nothing will happen.
+  void close_periods() {
+    const Nanos interval_ns = system_.interval_ns;
+    run_round(period_end_ns_);
+    close_period(period_end_ns_ - interval_ns, period_end_ns_, 1);
+    const Nanos next_ns =
+        std::min({arrivals_.at_ns(), agenda_.next().at_ns, bynet_.next_event_ns(), limits::kClockNs});
+    const std::int64_t quiet = (next_ns - period_end_ns_) / interval_ns;
+    if (quiet > 0) close_period(period_end_ns_, period_end_ns_ + interval_ns, quiet);
+    period_end_ns_ += (quiet + 1) * interval_ns;
+  }
+
+  void close_period(Nanos start_ns, Nanos end_ns, std::int64_t repeats) {
+    Period period{.start_ns = start_ns, .repeats = repeats, .saturated = {}, .amps = samples_};
+    const Nanos next_start_ns = end_ns + (repeats - 1) * system_.interval_ns;
+    for (std::size_t shard = 0; shard < crew_.size(); ++shard) {
+      period.saturated.add(crew_.shard(shard).close_period(end_ns, next_start_ns, samples_));
+    }
+    for (Observer* observer : observers_) observer->period_ended(period);
+  }
+
+  const System& system_;
+  std::span<Observer* const> observers_;
+  Crew& crew_;
+  AmpLedger* ledger_;
+  Arrivals arrivals_;
+  ActiveRequests requests_;
+  Agenda agenda_;
+  Bynet bynet_;
+  Gates gates_;
+  StepTraffic traffic_;
+  Dispatcher dispatcher_;
+  std::int64_t backlog_bytes_max_;
+  std::vector<AmpSample> samples_;
+  Nanos period_end_ns_ = 0;
+};
+
+}  // namespace
+
+Run replay(const System& system, RequestSource& trace, std::span<Observer* const> observers,
+           const numa::Topology& topology, const HostOptions& options) {
+  const std::vector<Placement> placements = lay_out(system, topology, options.threads);
+  std::vector<int> domains(placements.size());
+  std::ranges::transform(placements, domains.begin(), &Placement::domain);
+  numa::Arenas arenas(topology, domains);
+
+  Run run;
+  arenas.execute(domains.front(), [&] {
+    std::optional<AmpLedger> ledger;
+    if (std::ranges::any_of(observers, &Observer::wants_detail)) ledger.emplace(system.amps);
+    Crew crew(system, placements, arenas, {ledger.has_value(), options.always_parallel});
+    run.outcome = Coordinator(system, trace, observers, placements, crew, ledger ? &*ledger : nullptr).run();
+    run.threads_used = crew.threads_used();
+  });
+  return run;
+}
+
+}  // namespace ampflow::engine

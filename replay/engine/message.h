@@ -1,0 +1,65 @@
+#pragma once
+#include <cstdint>
+
+#include "core/amp_range.h"
+#include "core/awt_rules.h"
+#include "core/demand.h"
+#include "core/results.h"
+#include "core/slot_pool.h"
+
+// What passes between the coordinator and the shards.
+namespace ampflow::engine {
+
+// What a message's tasks do besides their demand.
+enum class Role : std::uint8_t {
+  kPlain,
+  kSender,    // reports when the last of them has its AWT
+  kPrimary,   // reports when its demand is done, and keeps its AWT until released
+  kReceiver,  // has no demand, and keeps its AWT until released
+};
+
+// A step message as its AMPs see it.
+struct Message {
+  Demand demand;
+  AmpRange amps;
+  Slot request = kNoSlot;
+  Nanos release_ns = kNever;  // when kept AWTs are given back, once that is known
+  WorkType type = kWork00;
+  Priority priority = Priority::kMedium;
+  Role role = Role::kPlain;
+};
+
+struct Order {
+  enum class Kind : std::uint8_t {
+    kDeliver,  // `message` passed the gates at `at_ns`
+    kRelease,  // the AWTs that `part` keeps go back at `at_ns`, which lies ahead
+    kAdvance,  // run everything before `at_ns`; this ends a round
+    kStop,
+  };
+  Kind kind = Kind::kStop;
+  Slot part = kNoSlot;    // the shard's name for its part of a message
+  Slot flight = kNoSlot;  // the coordinator's name for the whole
+  Nanos at_ns = 0;
+  Message message{};
+};
+
+// A shard's part of a message has reached a milestone: the last of its tasks there did so at `at_ns`.
+struct Report {
+  enum class Kind : std::uint8_t { kStarted, kWorked, kReleased, kRoundEnd };
+  Kind kind = Kind::kRoundEnd;
+  Slot flight = kNoSlot;
+  Nanos at_ns = 0;          // for kRoundEnd, the shard's next event
+  Nanos last_start_ns = 0;  // when the last of the tasks got its AWT
+  HoldTotals holds{};       // for kReleased; for kRoundEnd, `count` is the work done in the round
+};
+
+// Adjacent AMPs that held an AWT equally long for one request.
+struct HoldRun {
+  Slot request;
+  std::uint16_t first_amp;
+  std::uint16_t amps;
+  Nanos held_ns;
+  Nanos cpu_ns;
+};
+
+}  // namespace ampflow::engine

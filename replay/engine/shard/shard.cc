@@ -1,0 +1,375 @@
+#include "replay/engine/shard/shard.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "replay/engine/shard/ladder.h"
+#include "replay/engine/shard/part.h"
+
+// The whole shard is compiled for each target, so that its kernels are inlined and dispatch is paid once.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "replay/engine/shard/shard.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "replay/engine/shard/amp_queues-inl.h"
+#include "replay/engine/shard/awt_pool-inl.h"
+#include "replay/engine/shard/due_times-inl.h"
+#include "replay/engine/shard/node_cpu-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ampflow::engine::HWY_NAMESPACE {
+namespace {
+
+struct Block {
+  int first_amp = 0;
+  int amps = 0;
+  LaneMask all_lanes = 0;
+  // AWTs given back at this instant on AMPs with a queue. Each lets at most one message start.
+  LaneMask freed = 0;
+  LaneMask freed_several = 0;
+  std::uint32_t node = 0;
+  std::vector<Ladder> ladders;  // by ladder_of_table_
+  AmpQueues queues;
+  AwtPool awts;
+};
+
+struct Node {
+  int first_amp;
+  int end_amp;
+  int first_block;
+  int end_block;
+  NodeCpu cpu;
+};
+
+class SimdShard final : public Shard {
+ public:
+  SimdShard(const System& system, std::span<const NodeSpec> nodes, bool log_holds)
+      : system_(system), awt_rules_(system.awt), log_holds_(log_holds), due_ns_(nodes.size()) {
+    for (const NodeSpec& spec : nodes) add_node(spec);
+    std::uint16_t ladders = 0;
+    for (const TableRules& table : system.tables) {
+      ladder_of_table_.push_back(ladders);
+      if (table.amp_rows.empty()) continue;
+      ++ladders;
+      for (Block& block : blocks_) {
+        block.ladders.emplace_back(std::span(table.amp_rows).subspan(block.first_amp, block.amps));
+      }
+    }
+  }
+
+  void carry_out(std::span<const Order> orders) override {
+    if (std::exchange(round_over_, false)) reports_.clear();
+    for (const Order& order : orders) {
+      if (order.kind == Order::Kind::kDeliver) {
+        deliver(order);
+      } else if (order.kind == Order::Kind::kRelease) {
+        release_kept(parts_[order.part], order.at_ns);
+      } else {
+        end_round(order.at_ns);
+      }
+    }
+  }
+
+  [[nodiscard]] std::span<const Report> reports() const override { return reports_; }
+  std::vector<HoldRun>& hold_log() override { return hold_log_; }
+
+  [[nodiscard]] Nanos earliest_worked_ns(Slot slot, Nanos now_ns) const override {
+    const Part& part = parts_[slot];
+    const Nanos queued_ns = part.unstarted > 0 ? now_ns + part.message.demand.least(system_) : 0;
+    return std::max(part.earliest_worked_ns, queued_ns);
+  }
+
+  [[nodiscard]] int queue_depth(WorkType type, int amp) const override {
+    const Block& block = blocks_[block_of(amp)];
+    return block.queues.depths(type)[amp - block.first_amp];
+  }
+
+  void read_queue_depths(WorkType type, std::span<std::int32_t> depths) const override {
+    for (const Block& block : blocks_) {
+      std::copy_n(block.queues.depths(type).begin(), block.amps, depths.begin() + block.first_amp);
+    }
+  }
+
+  SaturatedSpan close_period(Nanos end_ns, Nanos next_start_ns, std::span<AmpSample> samples) override {
+    SaturatedSpan saturated;
+    for (Block& block : blocks_) {
+      const std::span<AmpSample> own = samples.subspan(block.first_amp, block.amps);
+      block.awts.close_period(awt_rules_, own);
+      saturated.add(block.queues.close_period(end_ns, next_start_ns, own));
+    }
+    return saturated;
+  }
+
+ private:
+  void add_node(const NodeSpec& spec) {
+    const int first_block = static_cast<int>(blocks_.size());
+    const int end_amp = spec.first_amp + spec.amps;
+    for (int amp = spec.first_amp; amp < end_amp; amp += kBlockLanes) {
+      Block& block = blocks_.emplace_back();
+      block.first_amp = amp;
+      block.amps = std::min(kBlockLanes, end_amp - amp);
+      block.all_lanes = lanes_between(0, block.amps);
+      block.node = static_cast<std::uint32_t>(nodes_.size());
+      block_of_amp_.insert(block_of_amp_.end(), block.amps, static_cast<std::uint16_t>(blocks_.size() - 1));
+    }
+    nodes_.push_back(
+        {spec.first_amp, end_amp, first_block, static_cast<int>(blocks_.size()), NodeCpu(spec.capacity_ppm)});
+  }
+
+  [[nodiscard]] int block_of(int amp) const { return block_of_amp_[amp - nodes_.front().first_amp]; }
+
+  void deliver(const Order& order) {
+    const AmpRange& amps = order.message.amps;
+    int from_amp = nodes_.front().first_amp;
+    int to_amp = nodes_.back().end_amp;
+    Part& part = parts_.grown_to(order.part);
+    part.message = order.message;
+    part.flight = order.flight;
+    part.unstarted = part.unreleased = amps.count_within(from_amp, to_amp);
+    part.last_start_ns = part.last_release_ns = part.earliest_worked_ns = 0;
+    part.holds = {};
+
+    if (amps.wrapped_end() == 0) {
+      from_amp = std::max(from_amp, amps.first);
+      to_amp = std::min(to_amp, amps.end());
+    }
+    const std::size_t last_node = blocks_[block_of(to_amp - 1)].node;
+    for (std::size_t node = blocks_[block_of(from_amp)].node; node <= last_node; ++node) {
+      deliver_to_node(node, order.part, part, order.at_ns);
+    }
+  }
+
+  HWY_INLINE void deliver_to_node(std::size_t index, Slot slot, Part& part, Nanos now_ns) {
+    Node& node = nodes_[index];
+    const Message& message = part.message;
+    const auto amps_on_node =
+        static_cast<std::uint32_t>(message.amps.count_within(node.first_amp, node.end_amp));
+    if (amps_on_node == 0) return;
+    if (due_ns_[index] <= now_ns) run_node(index, now_ns + 1);
+    ++work_done_;
+    const bool whole_node = static_cast<int>(amps_on_node) == node.end_amp - node.first_amp;
+    for (int block_index = node.first_block; block_index < node.end_block; ++block_index) {
+      Block& block = blocks_[block_index];
+      const LaneMask lanes =
+          block.all_lanes & (whole_node ? ~LaneMask{0} : lanes_of(message.amps, block.first_amp));
+      if (lanes == 0) continue;
+      const LaneMask granted = block.awts.take(awt_rules_, message.type, lanes);
+      if (granted != 0) start(node, block_index, part, {granted, slot, amps_on_node}, now_ns);
+      if (granted != lanes) {
+        block.queues.push(message.type, message.priority, {lanes & ~granted, slot, amps_on_node},
+                          system_.flow.queue_limit, now_ns);
+      }
+    }
+    due_ns_[index] = node.cpu.settle(now_ns);
+  }
+
+  // The waiter's tasks have their AWTs.
+  HWY_INLINE void start(Node& node, int block_index, Part& part, const Waiter& waiter, Nanos now_ns) {
+    const Message& message = part.message;
+    part.last_start_ns = std::max(part.last_start_ns, now_ns);
+    part.unstarted -= std::popcount(waiter.lanes);
+    if (message.role == Role::kSender && part.unstarted == 0)
+      report(Report::Kind::kStarted, part, part.last_start_ns);
+
+    Cohort cohort{.lanes = waiter.lanes,
+                  .start_ns = now_ns,
+                  .part = waiter.part,
+                  .block = static_cast<std::uint16_t>(block_index)};
+    if (message.role == Role::kReceiver) return keep(part, cohort, now_ns);
+
+    const Block& block = blocks_[block_index];
+    const Demand& demand = message.demand;
+    const LaneMask hot = demand.hot_ns > 0 ? waiter.lanes & lane_of(demand.hot_amp, block.first_amp) : 0;
+    if (hot != 0) {
+      cohort.lanes = hot;
+      run(node, part, cohort, demand.on_hot_amp(system_), waiter.amps_on_node);
+      cohort.lanes = waiter.lanes & ~hot;
+      if (cohort.lanes == 0) return;
+    }
+    Nanos demand_ns = demand.base_ns;
+    if (demand.follows_rows()) {
+      const Ladder& ladder = ladder_of(block, demand);
+      cohort.rung = ladder.lowest(cohort.lanes, 0);
+      demand_ns = demand.for_rows(ladder[cohort.rung].rows);
+      const Nanos longest_ns = demand.for_rows(ladder[ladder.highest(cohort.lanes)].rows);
+      part.earliest_worked_ns = std::max(part.earliest_worked_ns, now_ns + longest_ns);
+    }
+    run(node, part, cohort, demand_ns, waiter.amps_on_node);
+  }
+
+  HWY_INLINE static void run(Node& node, Part& part, const Cohort& cohort, Nanos demand_ns,
+                             std::uint32_t amps_on_node) {
+    const std::uint32_t cpu_ppm = part.message.demand.cpu_ppm;
+    part.earliest_worked_ns = std::max(part.earliest_worked_ns, cohort.start_ns + demand_ns);
+    if (cpu_ppm == 0) return node.cpu.add_idle(cohort, demand_ns, cohort.start_ns);
+    node.cpu.add(cohort, demand_ns, cpu_ppm, cpu_claim(cpu_ppm, part.message.priority, amps_on_node),
+                 cohort.start_ns);
+  }
+
+  [[nodiscard]] const Ladder& ladder_of(const Block& block, const Demand& demand) const {
+    return block.ladders[ladder_of_table_[demand.table]];
+  }
+
+  // The cohort has nothing left to do, and holds its AWTs until it is released.
+  void keep(Part& part, Cohort cohort, Nanos now_ns) {
+    cohort.rung = Cohort::kReleased;
+    if (part.message.release_ns == kNever) return part.kept.push_back(cohort);
+    nodes_[blocks_[cohort.block].node].cpu.add_idle(
+        cohort, std::max<Nanos>(0, part.message.release_ns - now_ns), now_ns);
+  }
+
+  void release_kept(Part& part, Nanos release_ns) {
+    part.message.release_ns = release_ns;
+    for (const Cohort& cohort : part.kept) {
+      keep(part, cohort, now_ns_);
+      const std::size_t node = blocks_[cohort.block].node;
+      due_ns_[node] = nodes_[node].cpu.settle(now_ns_);
+    }
+    part.kept.clear();
+  }
+
+  // At each instant, every task that is due ends, and only then are the queues served. So the order among
+  // those tasks does not matter.
+  HWY_NOINLINE void run_node(std::size_t index, Nanos until_ns) {
+    Node& node = nodes_[index];
+    Nanos now_ns = due_ns_[index];
+    do {
+      node.cpu.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR { return finish(cohort, now_ns); });
+      for (int block = node.first_block; block < node.end_block; ++block) {
+        if (blocks_[block].freed != 0) serve_queues(node, block, now_ns);
+      }
+      ++work_done_;
+      now_ns = node.cpu.settle(now_ns);
+    } while (now_ns < until_ns);
+    due_ns_[index] = now_ns;
+  }
+
+  HWY_INLINE NodeCpu::Stopped finish(Cohort& cohort, Nanos now_ns) {
+    Part& part = parts_[cohort.part];
+    const Demand& demand = part.message.demand;
+    Block& block = blocks_[cohort.block];
+    LaneMask done = cohort.lanes;
+    if (cohort.rung < Cohort::kLevel) {
+      const Ladder& ladder = ladder_of(block, demand);
+      const Ladder::Rung& rung = ladder[cohort.rung];
+      done &= rung.lanes;
+      if (done != cohort.lanes) {
+        cohort.rung = ladder.lowest(cohort.lanes & ~done, cohort.rung + 1);
+        cohort.tag_ns += demand.for_rows(ladder[cohort.rung].rows) - demand.for_rows(rung.rows);
+      }
+    }
+    if (part.message.role == Role::kPrimary && cohort.rung != Cohort::kReleased) {
+      keep(part, cohort, now_ns);
+      report(Report::Kind::kWorked, part, now_ns);
+    } else {
+      release(block, part, done, now_ns - cohort.start_ns, now_ns);
+    }
+    cohort.lanes &= ~done;
+    return {std::popcount(done), demand.cpu_ppm};
+  }
+
+  HWY_INLINE void release(Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
+    block.awts.give_back(awt_rules_, part.message.type, lanes);
+    block.freed_several |= block.freed & lanes;
+    block.freed |= lanes & block.queues.waiting();
+
+    const int tasks = std::popcount(lanes);
+    part.holds.add({.sum_ns = WideNanos{held_ns} * tasks,
+                    .longest_ns = held_ns,
+                    .shortest_ns = held_ns,
+                    .count = static_cast<std::uint32_t>(tasks),
+                    .longest_amp = block.first_amp + std::countr_zero(lanes)});
+    if (log_holds_) log_holds(block, part.message, lanes, held_ns);
+    part.last_release_ns = std::max(part.last_release_ns, now_ns);
+    part.unreleased -= tasks;
+    if (part.unreleased == 0) report(Report::Kind::kReleased, part, part.last_release_ns);
+  }
+
+  HWY_INLINE void serve_queues(Node& node, int block_index, Nanos now_ns) {
+    Block& block = blocks_[block_index];
+    LaneMask freed = std::exchange(block.freed, 0);
+    const LaneMask several = std::exchange(block.freed_several, 0);
+    for (unsigned types = block.queues.waiting_types(); types != 0;) {
+      const auto type = static_cast<WorkType>(std::bit_width(types) - 1);
+      types &= ~(1U << type);
+      for (LaneMask asking = freed & block.queues.waiting(type); asking != 0;) {
+        const LaneMask granted = block.awts.take(awt_rules_, type, asking);
+        if (granted == 0) break;
+        block.queues.pop(type, granted, now_ns, [&](const Waiter& waiter) HWY_ATTR {
+          start(node, block_index, parts_[waiter.part], waiter, now_ns);
+        });
+        freed &= ~granted | several;
+        asking = granted & freed & block.queues.waiting(type);
+      }
+    }
+  }
+
+  HWY_NOINLINE void log_holds(const Block& block, const Message& message, LaneMask lanes, Nanos held_ns) {
+    const Demand& demand = message.demand;
+    while (lanes != 0) {
+      const int lane = std::countr_zero(lanes);
+      const int amp = block.first_amp + lane;
+      // The hot AMP is always a cohort of its own, so tasks that end together had the same demand.
+      const Nanos demand_ns =
+          demand.on_ordinary_amp(system_, amp) + (amp == demand.hot_amp ? demand.hot_ns : 0);
+      const int amps = std::countr_one(lanes >> lane);
+      hold_log_.push_back({message.request, static_cast<std::uint16_t>(amp), static_cast<std::uint16_t>(amps),
+                           held_ns, cpu_part(demand_ns, demand.cpu_ppm)});
+      lanes &= ~lanes_between(0, lane + amps);
+    }
+  }
+
+  HWY_NOINLINE void report(Report::Kind kind, const Part& part, Nanos at_ns) {
+    reports_.push_back({kind, part.flight, at_ns, part.last_start_ns, part.holds});
+  }
+
+  void end_round(Nanos until_ns) {
+    const Nanos next_ns =
+        due_ns_.run_before(until_ns, [&](std::size_t node) HWY_ATTR { run_node(node, until_ns); });
+    now_ns_ = until_ns - 1;
+    if (reports_.size() > 1) {
+      std::ranges::sort(reports_, {},
+                        [](const Report& report) { return std::tie(report.at_ns, report.kind); });
+    }
+    reports_.push_back({.at_ns = next_ns, .holds = {.count = std::exchange(work_done_, 0)}});
+    round_over_ = true;
+  }
+
+  const System& system_;
+  const AwtRules awt_rules_;
+  const bool log_holds_;
+  bool round_over_ = false;
+  std::uint32_t work_done_ = 0;
+  Nanos now_ns_ = 0;  // the last instant of the last round
+  std::vector<Node> nodes_;
+  std::vector<Block> blocks_;
+  DueTimes due_ns_;
+  SlotArray<Part> parts_;
+  std::vector<std::uint16_t> block_of_amp_;
+  std::vector<std::uint16_t> ladder_of_table_;
+  std::vector<Report> reports_;
+  std::vector<HoldRun> hold_log_;
+};
+
+}  // namespace
+
+Shard* new_shard(const System& system, std::span<const NodeSpec> nodes, bool log_holds) {
+  return new SimdShard(system, nodes, log_holds);
+}
+
+}  // namespace ampflow::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ampflow::engine {
+
+HWY_EXPORT(new_shard);
+
+std::unique_ptr<Shard> make_shard(const System& system, std::span<const NodeSpec> nodes, bool log_holds) {
+  return std::unique_ptr<Shard>(HWY_DYNAMIC_DISPATCH(new_shard)(system, nodes, log_holds));
+}
+
+}  // namespace ampflow::engine
+#endif

@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "replay/report/summary.h"
+
+namespace ampflow::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Raised only with a migration for stored summaries.
+constexpr int kFormatVersion = 1;
+constexpr std::size_t kWorstAmpsListed = 20;
+
+Json response_json(const Histogram& times) {
+  return {{"mean", times.mean_s()},
+          {"p50", times.percentile_s(50)},
+          {"p95", times.percentile_s(95)},
+          {"p99", times.percentile_s(99)},
+          {"max", times.max_s()}};
+}
+
+double mean_s(WideNanos sum_ns, std::uint64_t count) {
+  return count == 0 ? 0 : to_seconds(sum_ns) / static_cast<double>(count);
+}
+
+Json waits_json(const analysis::WorkloadScore& score) {
+  const std::uint64_t count = score.response.count();
+  return {{"parse", mean_s(score.parse_ns, count)},
+          {"delay", mean_s(score.delay_ns, count)},
+          {"awt", mean_s(score.awt_wait_ns, count)},
+          {"flow_control", mean_s(score.flow_control_wait_ns, count)}};
+}
+
+Json input_json(const traces::TraceFacts& input) {
+  Json json = {{"requests", input.requests},
+               {"rows_skipped", input.rows_skipped},
+               {"cpu_s", input.cpu_s},
+               {"span_s", to_seconds(input.last_arrival_ns - input.first_arrival_ns)},
+               {"notes", input.notes}};
+  if (input.logged_response) json["logged_response_s"] = response_json(*input.logged_response);
+  return json;
+}
+
+Json saturation_json(const Summary& summary) {
+  const analysis::Score& score = summary.score;
+  const auto stamp = [&](Nanos at_ns) { return WallClock(summary.input.origin_day, at_ns).to_second(); };
+  Json episodes = Json::array();
+  for (const analysis::Episode& episode : score.episodes) {
+    episodes.push_back({{"from", stamp(episode.span.from_ns)},
+                        {"to", stamp(episode.span.to_ns)},
+                        {"amps", episode.amps},
+                        {"worst_amp", episode.worst_amp},
+                        {"saturated_s", to_seconds(episode.saturated_ns)},
+                        {"flow_control", episode.flow_control}});
+  }
+  const std::vector<int> amps = score.saturated_amps();
+  Json worst = Json::array();
+  for (const int amp : std::span(amps).first(std::min(amps.size(), kWorstAmpsListed))) {
+    worst.push_back({{"amp", amp}, {"saturated_s", to_seconds(score.amps[amp].saturated_ns)}});
+  }
+  return {{"amps", amps.size()},
+          {"worst_amps", worst},
+          {"episode_count", score.episode_count},
+          {"episodes", episodes}};
+}
+
+Json result_json(const Summary& summary) {
+  const analysis::Score& score = summary.score;
+  const auto worst_amp_s = [&](Nanos analysis::AmpScore::* time) {
+    return to_seconds(std::ranges::max(score.amps, {}, time).*time);
+  };
+  Json workloads = Json::object();
+  for (std::size_t index = 0; index < score.workloads.size(); ++index) {
+    const analysis::WorkloadScore& workload = score.workloads[index];
+    workloads[summary.names.workloads[index]] = {{"requests", workload.response.count()},
+                                                 {"response_s", response_json(workload.response)},
+                                                 {"mean_wait_s", waits_json(workload)}};
+  }
+  const Outcome& outcome = score.outcome;
+  const char* verdict = score.episode_count > 0 ? "saturated" : "clear";
+  return {{"verdict", outcome.overloaded ? "overloaded" : verdict},
+          {"requests",
+           {{"arrived", outcome.arrived},
+            {"completed", score.completed()},
+            {"rejected", 0},
+            {"failed", 0},
+            {"unfinished", outcome.arrived - score.completed()}}},
+          {"amp_tasks", score.amp_tasks},
+          {"makespan_s", to_seconds(outcome.end_ns - outcome.first_arrival_ns)},
+          {"response_s", response_json(score.all.response)},
+          {"mean_wait_s", waits_json(score.all)},
+          {"session_wait_s",
+           {{"mean", mean_s(score.session_wait_ns, score.completed())},
+            {"max", to_seconds(score.session_wait_max_ns)}}},
+          {"awt",
+           {{"inuse_max", score.inuse_max},
+            {"available_min", score.available_min},
+            {"queue_max", score.queue_max},
+            {"work_type_max", score.work_type_max},
+            {"held_s", to_seconds(score.held_ns)},
+            {"saturated_s", worst_amp_s(&analysis::AmpScore::saturated_ns)}}},
+          {"flow_control",
+           {{"count", score.flow_control_entries},
+            {"retries", outcome.retries},
+            {"time_s", worst_amp_s(&analysis::AmpScore::flow_control_ns)}}},
+          {"saturation", saturation_json(summary)},
+          {"workloads", workloads},
+          {"digest", fmt::format("{:016x}", score.digest)}};
+}
+
+}  // namespace
+
+std::string summary_json(const Summary& summary) {
+  const auto& system = summary.settings.system;
+  const HostRun& run = summary.run;
+  const Json json = {{"format_version", kFormatVersion},
+                     {"input", input_json(summary.input)},
+                     {"system",
+                      {{"nodes", system.nodes},
+                       {"amps_per_node", system.amps_per_node},
+                       {"cores_per_node", system.cores_per_node},
+                       {"awts", summary.settings.awt.total},
+                       {"what_if", summary.what_ifs}}},
+                     {"result", result_json(summary)},
+                     {"run",
+                      {{"wall_s", run.wall_s},
+                       {"threads", run.threads},
+                       {"simd", run.simd},
+                       {"amp_tasks_per_s", static_cast<double>(summary.score.amp_tasks) / run.wall_s},
+                       {"peak_rss_mb", run.peak_rss_mb}}}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace ampflow::report

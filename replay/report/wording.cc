@@ -1,0 +1,54 @@
+#include "replay/report/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ampflow::report {
+
+std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+std::string counted(std::uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string duration(double seconds) {
+  if (seconds == 0) return "0";
+  if (seconds < 0.01) return fmt::format("{:.2f} ms", seconds * 1000);
+  if (seconds < 0.9995) return fmt::format("{:.0f} ms", seconds * 1000);
+  if (seconds < 100) return fmt::format("{:.2f} s", seconds);
+  if (seconds < 7200) return fmt::format("{:.1f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string wrapped(std::string_view text, std::string_view indent) {
+  constexpr std::size_t kWidth = 100;
+  std::string lines;
+  while (text.size() > kWidth - indent.size()) {
+    const std::size_t blank = text.rfind(' ', kWidth - indent.size());
+    if (blank == std::string_view::npos) break;
+    lines += fmt::format("{}\n{}", text.substr(0, blank), indent);
+    text.remove_prefix(blank + 1);
+  }
+  return fmt::format("{}{}\n", lines, text);
+}
+
+std::string table(const std::vector<std::vector<std::string>>& rows, std::size_t text_columns) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      text += fmt::format(fmt::runtime(column < text_columns ? "  {:<{}}" : "  {:>{}}"), row[column],
+                          widths[column]);
+    }
+    text.resize(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace ampflow::report

@@ -1,0 +1,69 @@
+#pragma once
+#include <array>
+#include <list>
+#include <vector>
+
+#include "core/cpu_share.h"
+#include "core/results.h"
+#include "core/system.h"
+
+namespace ampflow::test {
+
+// One AMP's part of one message.
+struct PlainTask {
+  enum class State : std::uint8_t { kQueued, kRunning, kIdle };
+
+  int message = 0;
+  int amp = 0;
+  WorkType type = kWork00;
+  Priority priority = Priority::kMedium;
+  Nanos demand_ns = 0;
+  std::uint32_t cpu_ppm = 0;
+  std::uint32_t amps_on_node = 1;
+
+  State state = State::kQueued;
+  Nanos start_ns = 0;
+  __int128 left = 0;  // demand, in units of 1 / kFullSpeed nanoseconds
+  Speed speed = kFullSpeed;
+  Nanos release_ns = kNever;  // of an idle task
+};
+
+// The AMPs of the plain simulator: their AWTs, queues, gates and CPUs, and what is sampled of them.
+class PlainAmps {
+ public:
+  explicit PlainAmps(const System& system);
+
+  // Queued tasks are in order of arrival.
+  std::list<PlainTask> tasks;
+
+  [[nodiscard]] bool gate_closed(int amp, WorkType type) const;
+  // Takes an AWT for the task if it may have one, or else queues it.
+  bool offer(PlainTask& task);
+  // The queued task that starts next on `amp`, which has then taken its AWT; or null.
+  PlainTask* next_from_queue(int amp);
+  void give_back(const PlainTask& task);
+
+  void set_speeds();
+  [[nodiscard]] Nanos next_finish_ns() const;
+  void pass_time(Nanos until_ns);
+  void close_period(Observer& observer);
+
+ private:
+  struct Amp {
+    std::array<int, kWorkTypes> inuse{};
+    std::array<int, kWorkTypes> queued{};
+    AmpSample sample;
+  };
+
+  [[nodiscard]] int unassigned_in_use(const Amp& amp) const;
+  [[nodiscard]] bool may_start(const Amp& amp, WorkType type) const;
+  void look_at(Amp& amp);
+
+  const System& system_;
+  std::vector<Amp> amps_;
+  std::vector<int> node_of_amp_;
+  Nanos now_ns_ = 0;
+  SaturatedSpan saturated_;
+};
+
+}  // namespace ampflow::test

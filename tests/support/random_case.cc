@@ -1,0 +1,98 @@
+#include "tests/support/random_case.h"
+
+#include <algorithm>
+
+#include "tests/support/dice.h"
+
+namespace ampflow::test {
+namespace {
+
+Settings random_settings(Dice& dice, Nanos scale_ns) {
+  Settings settings;
+  const bool wide = dice.one_in(6);
+  settings.system = {.nodes = dice.between(1, wide ? 3 : 6),
+                     .amps_per_node = wide ? dice.pick({33, 64, 65, 130}) : dice.between(1, 7),
+                     .cores_per_node = dice.pick({1, 2, 5, 40, 1000}),
+                     .cpu_speed = dice.pick({1.0, 1.0, 0.7, 2.0})};
+  const int reserve = dice.pick({0, 0, 1, 2});
+  const int unassigned = dice.pick({2, 3, 6, 12, 56});
+  const int level2 = dice.between(0, 2);
+  settings.awt = {.total = 24 + unassigned + (reserve > 0 ? 2 * reserve + level2 : 0),
+                  .new_work_limit = dice.between(1, reserve > 0 ? unassigned + 4 : unassigned - 1),
+                  .expedited_reserve = reserve,
+                  .expedited_level2 = level2};
+  const double retry_ms = static_cast<double>(scale_ns) / kMillisecond * dice.pick({0.125, 0.5, 1.0});
+  settings.flow_control = {dice.pick({1, 2, 5, 20, 100'000}), retry_ms, retry_ms * dice.pick({1, 3, 8})};
+  // A long latency puts many events in one round, and one on the grid of the demands makes ties.
+  settings.bynet.latency_us =
+      std::max(1.0, static_cast<double>(scale_ns) / kMicrosecond * dice.pick({1e-5, 0.01, 0.25, 1.0}));
+  settings.bynet.merge_rows_per_s = 1e12 / static_cast<double>(scale_ns);
+  settings.hashmap = {.bucket_bits = 16, .cluster_size = dice.between(2, 8)};
+  settings.replay = {
+      .arrival_rate = dice.pick({1.0, 1.0, 3.0}),
+      .interval_s = static_cast<int>(std::max<Nanos>(1, scale_ns * dice.pick({2, 50}) / kSecond)),
+      .backlog_limit = dice.one_in(12) ? 25 : 1'000'000};
+  for (const char* name : {"a", "b", "c"}) {
+    settings.workloads[name].priority = static_cast<Priority>(dice.between(0, 4));
+    if (dice.one_in(4)) settings.workloads[name].expedite = dice.one_in(2);
+  }
+  settings.tables["bare"].fallback = false;
+  for (int amp = 0; amp < settings.amps(); ++amp) {
+    settings.tables["uneven"].amp_rows.push_back(dice.between(1, 1000));
+    settings.tables["lumpy"].amp_rows.push_back(amp == 0 ? 1 : dice.between(0, 2));
+  }
+  return settings;
+}
+
+}  // namespace
+
+Case random_case(std::uint64_t seed) {
+  Dice dice(seed);
+  // From where fractions of a nanosecond decide, to where keys have to be rebased.
+  const Nanos scale_ns = dice.pick({4 * kMicrosecond, kMillisecond, kSecond, kSecond, 1000 * kSecond});
+  Case made{.settings = random_settings(dice, scale_ns),
+            .names = {.workloads = {"a", "b", "c"}, .tables = {"", "bare", "uneven", "lumpy"}},
+            .requests = {}};
+  const bool on_grid = dice.one_in(2);
+  const auto some_time = [&](int quarters) {
+    return on_grid ? scale_ns / 4 * dice.between(0, quarters)
+                   : dice.between<Nanos>(0, scale_ns / 4 * quarters);
+  };
+  const int amps = static_cast<int>(made.settings.amps());
+  const int crowding = dice.pick({1, 4, 30});
+  const bool mostly_narrow = dice.one_in(3);
+
+  Nanos at_ns = some_time(400);
+  for (int count = dice.between(1, std::clamp(4000 / amps, 25, 150)); count > 0; --count) {
+    if (dice.one_in(crowding)) at_ns += some_time(dice.one_in(20) ? 500 : 6);
+    TestRequest& made_request = made.requests.emplace_back();
+    made_request.request = {.at_ns = at_ns,
+                            .think_ns = dice.one_in(3) ? some_time(4) : 0,
+                            .parse_ns = dice.one_in(3) ? some_time(2) : 0,
+                            .delay_ns = dice.one_in(10) ? some_time(4) : 0,
+                            .session = dice.one_in(3) ? dice.between<std::uint32_t>(0, 5) : kNoSession,
+                            .workload = dice.between<std::uint32_t>(0, 2)};
+    for (int steps = dice.one_in(30) ? 0 : dice.between(1, 4); steps > 0; --steps) {
+      const auto any_kind = static_cast<StepKind>(dice.between(0, 6));
+      const StepKind kind =
+          mostly_narrow && !dice.one_in(5) ? dice.pick({StepKind::kSingle, StepKind::kDml}) : any_kind;
+      made_request.steps.push_back(
+          {.each_ns = some_time(8),
+           .total_ns = dice.one_in(2) ? some_time(4) * amps : 0,
+           .hot_ns = dice.one_in(3) ? some_time(12) : 0,
+           .rows = dice.between<std::uint64_t>(0, 2) * 500,
+           .cpu_ppm = dice.pick<std::uint32_t>(
+               {0, 0, 100'000, 1'000'000, dice.between<std::uint32_t>(1, 1'000'000)}),
+           .place = dice.between<std::uint32_t>(0, dice.one_in(2) ? 2 : 1000),
+           .amps = static_cast<std::uint16_t>(
+               kind == StepKind::kGroup || dice.one_in(2) ? dice.between(1, amps + 1) : 0),
+           .table = dice.between<std::uint16_t>(0, 3),
+           .kind = kind,
+           .by_key = dice.one_in(2),
+           .joins_previous = !made_request.steps.empty() && dice.one_in(3)});
+    }
+  }
+  return made;
+}
+
+}  // namespace ampflow::test

@@ -1,0 +1,11 @@
+#pragma once
+#include <cstdint>
+
+#include "tests/support/memory_trace.h"
+
+namespace ampflow::test {
+
+// A system and a trace from one seed: calm or overloaded, with many ties or none, on nodes small or wide.
+Case random_case(std::uint64_t seed);
+
+}  // namespace ampflow::test

@@ -1,0 +1,42 @@
+#pragma once
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/settings.h"
+#include "traces/logged_request.h"
+
+namespace ampflow::traces {
+
+// What a log proves about the hardware that it came from.
+class LoggedHardware {
+ public:
+  // In order of start.
+  void observe(const LoggedRequest& request);
+
+  // Checks what the user said of the system against the log, fills in the rest, and says so in `notes`.
+  // Returns the number of AMPs that an all-AMP request has in the log.
+  int settle(Settings& described, bool what_if, std::vector<std::string>& notes) const;
+
+ private:
+  // CPU used by the requests that lie wholly within one stretch of the clock.
+  struct Window {
+    Nanos width_ns;
+    Nanos index = 0;
+    WideNanos cpu_ns = 0;
+  };
+
+  void note_cores(WideNanos cpu_ns, Nanos within_ns);
+  int settle_amps(Settings& described, std::vector<std::string>& notes) const;
+
+  int active_amps_max_ = 1;
+  int amps_min_ = 1;
+  double cores_min_ = 0;
+  std::array<Window, 2> windows_ = {{{60 * kSecond}, {3600 * kSecond}}};
+  // The same for the present stretch without an idle moment.
+  Nanos busy_from_ns_ = 0;
+  Nanos busy_to_ns_ = -1;
+  WideNanos busy_cpu_ns_ = 0;
+};
+
+}  // namespace ampflow::traces

@@ -1,0 +1,86 @@
+#include "traces/record_sorter.h"
+
+#include <tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace ampflow::traces {
+
+void RecordSorter::add(std::uint64_t time, std::initializer_list<std::span<const std::byte>> pieces) {
+  std::size_t size = 0;
+  for (const auto piece : pieces) size += piece.size();
+  if (bytes_.size() + size > run_bytes_) spill_run();
+  bytes_.reserve(run_bytes_);  // address space only, until it is written; growing would copy
+  entries_.push_back({time, static_cast<std::uint32_t>(bytes_.size()), static_cast<std::uint32_t>(size)});
+  for (const auto piece : pieces) bytes_.insert(bytes_.end(), piece.begin(), piece.end());
+}
+
+void RecordSorter::sort_run() {
+  const auto earlier = [](const Entry& a, const Entry& b) {
+    return std::tie(a.time, a.offset) < std::tie(b.time, b.offset);
+  };
+  if (!std::ranges::is_sorted(entries_, earlier))
+    tbb::parallel_sort(entries_.begin(), entries_.end(), earlier);
+}
+
+void RecordSorter::spill_run() {
+  sort_run();
+  if (!file_) file_.emplace();
+  for (const Entry& entry : entries_) {
+    file_->append(bytes_of(entry));
+    file_->append(std::span(bytes_).subspan(entry.offset, entry.size));
+  }
+  run_ends_.push_back(file_->size());
+  entries_.clear();
+  bytes_.clear();
+}
+
+void RecordSorter::finish() { sort_run(); }
+
+RecordSorter::Reader::Reader(const RecordSorter& sorter) : sorter_(sorter) {
+  std::uint64_t offset = 0;
+  for (const std::uint64_t end : sorter.run_ends_) cursors_.push_back({std::exchange(offset, end), end});
+  cursors_.push_back({0, 0});
+  merge_.start(cursors_.size(), [&](std::size_t run) { return load(run); });
+}
+
+std::span<const std::byte> RecordSorter::Reader::next() {
+  if (std::exchange(started_, true) && !merge_.done()) merge_.advance(load(merge_.winner()));
+  return merge_.done() ? std::span<const std::byte>() : cursors_[merge_.winner()].record;
+}
+
+// Moves a run on to its next record, and returns that record's time.
+std::uint64_t RecordSorter::Reader::load(std::size_t run) {
+  Cursor& cursor = cursors_[run];
+  if (run + 1 == cursors_.size()) {
+    if (next_in_memory_ == sorter_.entries_.size()) return bynet_merge::LoserTree::kExhausted;
+    const Entry& entry = sorter_.entries_[next_in_memory_++];
+    cursor.record = std::span(sorter_.bytes_).subspan(entry.offset, entry.size);
+    return entry.time;
+  }
+  if (cursor.used == cursor.buffer.size() && cursor.offset == cursor.end_offset)
+    return bynet_merge::LoserTree::kExhausted;
+  std::span<const std::byte> head = take(cursor, sizeof(Entry));
+  const auto entry = take_value<Entry>(head);
+  cursor.record = take(cursor, entry.size);
+  return entry.time;
+}
+
+std::span<const std::byte> RecordSorter::Reader::take(Cursor& cursor, std::size_t count) const {
+  constexpr std::size_t kReadBytes = std::size_t{64} << 10;
+  std::vector<std::byte>& buffer = cursor.buffer;
+  if (buffer.size() - cursor.used < count && sorter_.file_) {
+    buffer.erase(buffer.begin(), buffer.begin() + static_cast<std::ptrdiff_t>(std::exchange(cursor.used, 0)));
+    const std::size_t more =
+        std::min<std::uint64_t>(std::max(count, kReadBytes), cursor.end_offset - cursor.offset);
+    buffer.resize(buffer.size() + more);
+    sorter_.file_->read(cursor.offset, std::span(buffer).last(more));
+    cursor.offset += more;
+  }
+  cursor.used += count;
+  return std::span(buffer).subspan(cursor.used - count, count);
+}
+
+}  // namespace ampflow::traces

@@ -1,0 +1,25 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "traces/file.h"
+
+namespace ampflow::traces {
+
+// Room on disk, in TMPDIR, for what does not fit in memory. It has no name, so even a kill leaves nothing.
+class ScratchFile {
+ public:
+  ScratchFile();
+
+  // Returns the offset at which the bytes begin.
+  std::uint64_t append(std::span<const std::byte> bytes);
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+ private:
+  File file_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace ampflow::traces

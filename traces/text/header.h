@@ -1,0 +1,44 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ampflow::traces {
+
+struct Column {
+  enum class Type : std::uint8_t { kText, kNumber, kInteger, kTimestamp };
+  std::string_view name;
+  Type type = Type::kText;
+  bool required = false;
+};
+// The columns that one kind of table may have. Others are ignored.
+using Schema = std::span<const Column>;
+
+inline constexpr int kAbsent = -1;
+
+struct Header {
+  std::string file;
+  Schema schema;
+  std::size_t line = 0;
+  std::size_t end_offset = 0;  // of its line, in the text
+  char separator = ',';
+  char line_end = '\n';
+  std::vector<std::string> names;  // as written
+  std::vector<int> field_of;       // by schema column; kAbsent if the file lacks it
+
+  [[nodiscard]] bool has(int column) const { return field_of[column] != kAbsent; }
+  [[nodiscard]] std::string place(std::size_t at_line, std::size_t field) const;
+};
+
+// Letters and digits only, in lower case: "At (s)" names the column at_s.
+std::string column_key(std::string_view name);
+
+// Finds the header below any titles in the start of a file, and with it the separator and which of `schemas`
+// the table is. Throws InputError if a column is repeated or a required one is missing.
+std::optional<Header> find_header(const std::string& file, std::string_view text,
+                                  std::span<const Schema> schemas);
+
+}  // namespace ampflow::traces

@@ -1,0 +1,83 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/limits.h"
+#include "traces/text/header.h"
+#include "traces/text/numbers.h"
+#include "traces/text/timestamps.h"
+
+namespace ampflow::traces {
+
+// How a file spells its numbers and dates. What is not given is learnt from its rows.
+struct Spelling {
+  DecimalMark decimal_mark = DecimalMark::kUnknown;
+  DateOrder date_order = DateOrder::kUnknown;
+};
+
+// One row's cells, by schema column. A cell that cannot be read throws an InputError that names its place.
+// An empty or NULL cell gives the fallback.
+class Row {
+ public:
+  Row(const Header& header, const Spelling& spelling)
+      : header_(&header), spelling_(&spelling), cells_(header.schema.size()) {}
+
+  [[nodiscard]] std::size_t line() const { return line_; }
+  [[nodiscard]] std::string_view raw(int column) const {
+    return {text_.data() + cells_[column].offset, cells_[column].size};
+  }
+  [[nodiscard]] bool has(int column) const { return cells_[column].size > 0 && !is_null(raw(column)); }
+
+  // Checked text, fit to be kept and shown.
+  [[nodiscard]] std::string_view name(int column) const;
+  [[nodiscard]] Nanos seconds(int column, Nanos max_ns = limits::kDurationNs) const {
+    return has(column) ? read_seconds(column, max_ns) : 0;
+  }
+  [[nodiscard]] double number(int column, double max) const {
+    return has(column) ? read_number(column, max) : 0;
+  }
+  [[nodiscard]] std::int64_t integer(int column, std::int64_t min, std::int64_t max,
+                                     std::int64_t fallback = 0) const {
+    return has(column) ? read_integer(column, min, max) : fallback;
+  }
+  [[nodiscard]] std::optional<std::int64_t> if_integer(int column) const;
+  [[nodiscard]] Timestamp timestamp(int column) const;
+
+  [[noreturn]] void fail(int column, const std::string& what, const std::string& fix) const;
+
+  // For the reader.
+  void reset(std::size_t line);
+  void set(int column, std::string_view text) {
+    cells_[column] = {static_cast<std::uint32_t>(text_.size()), static_cast<std::uint32_t>(text.size())};
+    text_.insert(text_.end(), text.begin(), text.end());
+  }
+  [[nodiscard]] std::size_t memory_bytes() const {
+    return sizeof(Row) + text_.size() + cells_.size() * sizeof(Cell);
+  }
+
+ private:
+  struct Cell {
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+  };
+
+  static bool is_null(std::string_view text) {
+    return text.size() <= 6 &&
+           (text == "?" || text == "NULL" || text == "null" || text == "<null>" || text == "\\N");
+  }
+  [[nodiscard]] Nanos read_seconds(int column, Nanos max_ns) const;
+  [[nodiscard]] double read_number(int column, double max) const;
+  [[nodiscard]] std::int64_t read_integer(int column, std::int64_t min, std::int64_t max) const;
+  [[nodiscard]] std::string_view mark_hint() const;
+
+  const Header* header_;
+  const Spelling* spelling_;
+  std::size_t line_ = 0;
+  std::vector<char> text_;
+  std::vector<Cell> cells_;
+};
+
+}  // namespace ampflow::traces

@@ -1,0 +1,138 @@
+#include "traces/text/table_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/input_error.h"
+#include "core/text.h"
+#include "traces/text/csv_splitter.h"
+
+namespace ampflow::traces {
+namespace {
+
+class TableReader {
+ public:
+  TableReader(const Header& header, const TableOptions& options, const TakeRow& take)
+      : header_(header),
+        short_rows_allowed_(options.short_rows_allowed),
+        spelling_(options.spelling),
+        learner_(header, spelling_, take),
+        column_of_field_(header.names.size(), kAbsent),
+        row_(header, spelling_),
+        line_(header.line + 1),
+        splitter_(header.separator, *this) {
+    for (int column = 0; column < std::ssize(header.field_of); ++column) {
+      if (header.has(column)) column_of_field_[header.field_of[column]] = column;
+    }
+    row_.reset(line_);
+  }
+
+  // A line at a time, which is how the line is known: a quoted field may span several.
+  void feed(std::string_view text) {
+    while (!text.empty()) {
+      const std::size_t end = text.find(header_.line_end);
+      const std::string_view piece = text.substr(0, end == std::string_view::npos ? end : end + 1);
+      text.remove_prefix(piece.size());
+      row_bytes_ += piece.size();
+      if (row_bytes_ > limits::kRowBytes) {
+        fail(fields_, fmt::format("this row is longer than {} MB", limits::kRowBytes >> 20),
+             "look for a quote that is never closed");
+      }
+      if (end != std::string_view::npos) ++line_;
+      splitter_.feed(piece);
+    }
+  }
+
+  void finish() {
+    short_rows_allowed_ = false;  // with no line end after it, the file may have been cut short
+    row_bytes_ = 1;
+    splitter_.feed("\n");
+    if (row_bytes_ > 0)
+      fail(fields_, "a quote opens here and is never closed", "close it, or export the file again");
+    learner_.finish();
+    if (rows_ == 0) {
+      throw InputError({.where = fmt::format("{}, line {}", header_.file, header_.line),
+                        .what = "the file has a header and no rows",
+                        .fix = "export a period in which there were requests"});
+    }
+  }
+
+  void field(std::string_view text) {
+    const std::size_t field = fields_++;
+    text = trimmed(text);
+    if (text.empty()) return;
+    if (filled_fields_++ == 0) remark_ = text.starts_with('#') || text.starts_with("***");
+    only_dashes_ = only_dashes_ && text.find_first_not_of("-=+ ") == std::string_view::npos;
+    if (field >= column_of_field_.size()) {
+      overflows_ = true;
+    } else if (column_of_field_[field] != kAbsent) {
+      row_.set(column_of_field_[field], text);
+    }
+  }
+
+  void row_end() {
+    // A request may be called #1, so a remark is one only if it is not as wide as a row.
+    const bool remark =
+        remark_ && (filled_fields_ == 1 || (fields_ < header_.names.size() && !short_rows_allowed_));
+    if (!only_dashes_ && !remark && !repeats_header()) take_row();
+    row_.reset(line_);
+    row_bytes_ = fields_ = filled_fields_ = 0;
+    only_dashes_ = true;
+    remark_ = overflows_ = false;
+  }
+
+ private:
+  [[noreturn]] void fail(std::size_t field, const std::string& what, const std::string& fix) const {
+    throw InputError({.where = header_.place(row_.line(), field), .what = what, .fix = fix});
+  }
+
+  [[nodiscard]] bool repeats_header() const {
+    for (int column = 0; column < std::ssize(header_.schema); ++column) {
+      // Not equality: a file joined on brings its byte-order mark along.
+      if (header_.schema[column].required &&
+          !row_.raw(column).ends_with(header_.names[header_.field_of[column]]))
+        return false;
+    }
+    return true;
+  }
+
+  void take_row() {
+    const std::size_t width = header_.names.size();
+    if (overflows_ || (fields_ < width && !short_rows_allowed_)) {
+      fail(std::min(fields_, width),
+           fmt::format("this row has {} fields and the header has {}", fields_, width),
+           overflows_ ? "put quotes around any value that contains the separator"
+                      : "complete the row; if the file was cut short, export it again");
+    }
+    ++rows_;
+    learner_.pass(row_);
+  }
+
+  const Header& header_;
+  bool short_rows_allowed_;
+  Spelling spelling_;
+  SpellingLearner learner_;
+  std::vector<int> column_of_field_;
+  Row row_;
+  std::size_t line_;
+  std::size_t rows_ = 0;
+  std::size_t row_bytes_ = 0;
+  std::size_t fields_ = 0;
+  std::size_t filled_fields_ = 0;
+  bool only_dashes_ = true;
+  bool remark_ = false;
+  bool overflows_ = false;
+  CsvSplitter<TableReader> splitter_;
+};
+
+}  // namespace
+
+void read_rows(ByteStream& text, const Header& header, const TableOptions& options, const TakeRow& take) {
+  TableReader reader(header, options, take);
+  reader.feed(text.next().substr(header.end_offset));
+  for (std::string_view chunk = text.next(); !chunk.empty(); chunk = text.next()) reader.feed(chunk);
+  reader.finish();
+}
+
+}  // namespace ampflow::traces

@@ -1,0 +1,151 @@
+#include "traces/text/timestamps.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include "core/text.h"
+
+namespace ampflow::traces {
+namespace {
+
+// Library parsers take one layout at a time, and are too slow to try several on each of millions of rows.
+class Scanner {
+ public:
+  struct Number {
+    int value = 0;
+    int digits = 0;
+  };
+
+  explicit Scanner(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+
+  // Takes one of `choices` and returns it, or returns 0.
+  char take(std::string_view choices) {
+    if (done() || std::ranges::find(choices, rest_.front()) == choices.end()) return 0;
+    return cut(1).front();
+  }
+  void skip(std::string_view choices) {
+    while (take(choices) != 0) {
+    }
+  }
+
+  Number number(int digits_max) {
+    Number read;
+    for (; read.digits < digits_max && !done() && rest_.front() >= '0' && rest_.front() <= '9';
+         ++read.digits) {
+      read.value = 10 * read.value + (cut(1).front() - '0');
+    }
+    return read;
+  }
+
+  std::string_view word() {
+    const auto letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
+    return cut(std::ranges::find_if_not(rest_, letter) - rest_.begin());
+  }
+
+ private:
+  std::string_view cut(std::size_t count) {
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  std::string_view rest_;
+};
+
+// A month's name counts as a number with no digits.
+Scanner::Number date_part(Scanner& scanner) {
+  static constexpr std::array<std::string_view, 12> kMonths = {
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  const Scanner::Number number = scanner.number(4);
+  if (number.digits > 0) return number;
+  const std::string_view name = scanner.word();
+  for (int month = 0; month < 12 && name.size() >= 3; ++month) {
+    if (equal_ignoring_case(name, kMonths[month].substr(0, name.size()))) return {month + 1, 0};
+  }
+  return {};
+}
+
+std::optional<std::chrono::sys_days> scan_date(Scanner& scanner, DateOrder order) {
+  Scanner::Number first = date_part(scanner);
+  const char separator = scanner.take("-/. ");
+  scanner.skip(" ");
+  Scanner::Number second = date_part(scanner);
+  scanner.skip("-/., ");
+  Scanner::Number third = date_part(scanner);
+
+  // Put them in the order year, month, day.
+  if (first.digits < 4) {
+    const bool day_first = second.digits == 0 || separator == '.' || order == DateOrder::kDayFirst ||
+                           (order == DateOrder::kUnknown && first.value > 12);
+    const bool reads_two_ways =
+        !day_first && first.digits > 0 && second.value <= 12 && first.value != second.value;
+    // 26-03-14 is Teradata's own year-first default, and also a day-first date.
+    const bool year_unclear = third.digits < 4 && separator == '-' && first.digits > 0 && second.digits > 0;
+    if ((reads_two_ways && order == DateOrder::kUnknown) || year_unclear || third.digits < 2)
+      return std::nullopt;
+    if (day_first && first.digits > 0) std::swap(first, second);
+    if (third.digits == 2) third.value += 2000;
+    std::swap(second, third);
+    std::swap(first, second);
+  }
+  const std::chrono::year_month_day date(std::chrono::year(first.value),
+                                         std::chrono::month(std::min(second.value, 99)),
+                                         std::chrono::day(std::min(third.value, 99)));
+  if (!date.ok() || first.value < 1970 || first.value > 2099) return std::nullopt;
+  return date;
+}
+
+std::optional<Nanos> scan_time(Scanner& scanner) {
+  auto [hour, hour_digits] = scanner.number(2);
+  const bool has_minute = scanner.take(":.") != 0;
+  const Scanner::Number minute = scanner.number(2);
+  const bool has_second = scanner.take(":.") != 0;
+  const Scanner::Number second = scanner.number(2);
+  if (hour_digits == 0 || !has_minute || !has_second || minute.digits < 2 || second.digits < 2)
+    return std::nullopt;
+
+  Nanos fraction_ns = 0;
+  if (scanner.take(".,") != 0) {
+    const Scanner::Number fraction = scanner.number(9);
+    fraction_ns = fraction.value;
+    for (int digit = fraction.digits; digit < 9; ++digit) fraction_ns *= 10;
+  }
+  scanner.skip(" \u202f\u00a0");
+  if (const char half = scanner.take("AaPp")) {
+    if (scanner.take("Mm") == 0 || hour < 1 || hour > 12) return std::nullopt;
+    hour = hour % 12 + ((half | 0x20) == 'p' ? 12 : 0);
+    scanner.skip(" ");
+  }
+  if (hour > 23 || minute.value > 59 || second.value > 60) return std::nullopt;
+  return ((hour * 60 + minute.value) * 60 + second.value) * kSecond + fraction_ns;
+}
+
+std::optional<Nanos> scan_offset(Scanner& scanner) {
+  const std::string_view zone = scanner.word();
+  if (!zone.empty() && zone != "Z" && zone != "z" && zone != "UTC" && zone != "GMT") return std::nullopt;
+  const char sign = scanner.take("+-");
+  if (sign == 0) return 0;
+  const Scanner::Number hours = scanner.number(2);
+  scanner.take(":");
+  const Scanner::Number minutes = scanner.number(2);
+  if (hours.digits == 0 || hours.value > 14 || minutes.value > 59) return std::nullopt;
+  return (sign == '-' ? -60 : 60) * kSecond * (hours.value * 60 + minutes.value);
+}
+
+}  // namespace
+
+std::optional<Timestamp> parse_timestamp(std::string_view text, DateOrder order) {
+  Scanner scanner(text);
+  const std::optional<std::chrono::sys_days> date = scan_date(scanner, order);
+  scanner.skip("Tt, ");
+  const std::optional<Nanos> time_ns = scan_time(scanner);
+  const std::optional<Nanos> offset_ns = scan_offset(scanner);
+  if (!date || !time_ns || !offset_ns || !scanner.done()) return std::nullopt;
+  return Timestamp{date->time_since_epoch().count() * kDay + *time_ns, *offset_ns};
+}
+
+}  // namespace ampflow::traces
