@@ -25,17 +25,17 @@ Slot Bynet::deliver(const Message& message, Slot owner, Nanos now_ns) {
   }
   flight.owner = owner;
   flight.role = message.role;
-  flight.working = message.role == Role::kPlain || message.role == Role::kPrimary;
+
   flight.unstarted_parts = flight.unreleased_parts = static_cast<std::uint32_t>(flight.parts.size());
   flight.delivered_ns = flight.last_start_ns = now_ns;
   flight.worked_bound_ns = now_ns + message.demand.long_one(system_, amps);
+  flight.least_demand_ns = message.demand.least(system_);
+  flight.lead_ns = message.role == Role::kSender ? 0 : flight.least_demand_ns;
   flight.holds = {};
 
   next_event_ns_ = std::min(next_event_ns_, now_ns);
-  if (flight.working) {
-    watch(slot, flight.worked_bound_ns);
-  } else if (message.role == Role::kSender) {
-    watch(slot, now_ns);
+  if (message.role != Role::kReceiver) {
+    watch(slot, message.role == Role::kSender ? now_ns : flight.worked_bound_ns);
   } else if (message.release_ns != kNever) {
     watch(slot, std::max(now_ns, message.release_ns));
   }
@@ -60,7 +60,7 @@ std::span<const Milestone> Bynet::run_round(Nanos until_ns) {
   synced_ns_ = until_ns - 1;
   bynet_merge::merge_spans(
       merge_, crew_.run_round(until_ns), [](const Report& report) { return report.at_ns; },
-      [&](std::size_t /*shard*/, const Report& report) { take_report(report); });
+      [&](const Report& report) { take_report(report); });
   next_event_ns_ = crew_.next_event_ns();
   return milestones_;
 }
@@ -68,6 +68,10 @@ std::span<const Milestone> Bynet::run_round(Nanos until_ns) {
 // Reports come in order of time, so the one that completes a milestone also gives its time.
 void Bynet::take_report(const Report& report) {
   Flight& flight = flights_[report.flight];
+  if (report.kind == Report::Kind::kUnblocked) {
+    --blocked_flights_;
+    return watch(report.flight, report.at_ns + flight.lead_ns);
+  }
   flight.last_start_ns = std::max(flight.last_start_ns, report.last_start_ns);
   if (report.kind == Report::Kind::kReleased) {
     flight.holds.add(report.holds);
@@ -78,37 +82,50 @@ void Bynet::take_report(const Report& report) {
     return;
   }
   ++flight.watch;
-  flight.working = report.kind == Report::Kind::kStarted;
-  if (flight.working) watch(report.flight, flight.worked_bound_ns);
+  if (report.kind == Report::Kind::kStarted) {
+    flight.lead_ns = flight.least_demand_ns;
+    watch(report.flight, flight.worked_bound_ns);
+  }
   milestones_.push_back({report.kind, flight.role, report.flight, flight.owner, report.at_ns,
                          flight.last_start_ns - flight.delivered_ns, flight.holds});
 }
 
-Nanos Bynet::fresh_bound_ns(const Flight& flight) const {
-  Nanos bound_ns = 0;
-  if (!flight.working) return bound_ns;
+// Returns false if the flight has been slowed, so that it may end at the nodes' next event.
+bool Bynet::renew_bound(Slot slot) {
+  Flight& flight = flights_[slot];
+  Nanos bound_ns = synced_ns_;
   for (const PartRef& part : flight.parts) {
-    bound_ns = std::max(bound_ns, crew_.shard(part.shard).earliest_worked_ns(part.slot, synced_ns_));
+    Shard& shard = crew_.shard(part.shard);
+    if (shard.ask_blocked(part.slot)) {
+      ++blocked_flights_;
+      blocked_.push_back({flight.lead_ns, slot, ++flight.watch});
+      std::push_heap(blocked_.begin(), blocked_.end());
+      return true;
+    }
+    bound_ns = std::max(bound_ns, shard.earliest_worked_ns(part.slot, synced_ns_));
   }
-  return bound_ns;
+  // It goes back in line even so, or outdated bounds would pile up behind it.
+  watch(slot, bound_ns);
+  return bound_ns >= next_event_ns_;
 }
 
-// Queueing and sharing delay a flight past its bound, and then it needs a new one. If none can be given, the
-// nodes' next event is the only limit, and there is no point in looking at other flights.
 void Bynet::look_ahead() {
   while (!bounds_.empty()) {
     const Bound bound = bounds_.top();
-    const Flight& flight = flights_[bound.flight];
-    const bool current = bound.watch == flight.watch;
-    if (current && bound.at_ns >= next_event_ns_) break;
+    if (is_current(bound) && bound.ns >= next_event_ns_) break;
     bounds_.pop();
-    if (!current) continue;
-    // Held up flights go back in line too, so that outdated bounds cannot pile up behind one.
-    const Nanos fresh_ns = fresh_bound_ns(flight);
-    bounds_.push({std::max(fresh_ns, synced_ns_), bound.flight, bound.watch});
-    if (fresh_ns <= next_event_ns_) break;
+    if (is_current(bound) && !renew_bound(bound.flight)) break;
   }
-  bound_ns_ = bounds_.empty() ? kNever : bounds_.top().at_ns;
+  bound_ns_ = bounds_.empty() ? kNever : bounds_.top().ns;
+
+  if (blocked_.size() > 2 * blocked_flights_) {
+    std::erase_if(blocked_, [&](const Bound& bound) { return !is_current(bound); });
+    std::make_heap(blocked_.begin(), blocked_.end());
+  }
+  for (; !blocked_.empty() && !is_current(blocked_.front()); blocked_.pop_back()) {
+    std::pop_heap(blocked_.begin(), blocked_.end());
+  }
+  blocked_lead_ns_ = blocked_.empty() ? kLongestLeadNs : blocked_.front().ns;
 }
 
 }  // namespace ampflow::engine

@@ -35,7 +35,9 @@ class Bynet {
   void release(Slot flight, Nanos at_ns);
 
   // No milestone that is still unknown can have an effect before this.
-  [[nodiscard]] Nanos horizon_ns() const { return std::max(bound_ns_, next_event_ns_) + system_.latency_ns; }
+  [[nodiscard]] Nanos horizon_ns() const {
+    return std::clamp(bound_ns_, next_event_ns_, next_event_ns_ + blocked_lead_ns_) + system_.latency_ns;
+  }
   // No node does anything before this.
   [[nodiscard]] Nanos next_event_ns() const { return next_event_ns_; }
 
@@ -47,6 +49,8 @@ class Bynet {
   [[nodiscard]] std::size_t shard_of(int amp) const { return shard_of_amp_[amp]; }
 
  private:
+  static constexpr Nanos kLongestLeadNs = kNever / 2;
+
   struct PartRef {
     std::uint32_t shard;
     Slot slot;
@@ -55,26 +59,30 @@ class Bynet {
     std::vector<PartRef> parts;
     Slot owner = kNoSlot;
     Role role = Role::kPlain;
-    bool working = false;     // its next milestone is the end of its demand
+
     std::uint32_t watch = 0;  // tells the flight's current Bound from older ones
     std::uint32_t unstarted_parts = 0;
     std::uint32_t unreleased_parts = 0;
     Nanos delivered_ns = 0;
     Nanos worked_bound_ns = 0;
+    Nanos least_demand_ns = 0;
+    Nanos lead_ns = 0;  // the least time from a task's start to the next milestone
     Nanos last_start_ns = 0;
     HoldTotals holds;
   };
-  // The flight's next milestone is not before `at_ns`, whatever else is delivered.
   struct Bound {
-    Nanos at_ns;
+    Nanos ns;
     Slot flight;
     std::uint32_t watch;
-    bool operator<(const Bound& other) const { return at_ns > other.at_ns; }
+    bool operator<(const Bound& other) const { return ns > other.ns; }
   };
 
   void watch(Slot flight, Nanos bound_ns);
   void take_report(const Report& report);
-  [[nodiscard]] Nanos fresh_bound_ns(const Flight& flight) const;
+  [[nodiscard]] bool is_current(const Bound& bound) const {
+    return bound.watch == flights_[bound.flight].watch;
+  }
+  bool renew_bound(Slot flight);
 
   const System& system_;
   std::span<const Placement> placements_;
@@ -82,7 +90,12 @@ class Bynet {
   std::vector<std::uint16_t> shard_of_amp_;
   std::vector<SlotNumbers> part_slots_;  // by shard
   SlotPool<Flight> flights_;
+  // A flight's next milestone is not before its bound, whatever else is delivered.
   std::priority_queue<Bound> bounds_;
+  // One that waits for an AWT has no such time. It is here with its lead, so that waiting costs nothing.
+  std::vector<Bound> blocked_;  // a heap
+  std::size_t blocked_flights_ = 0;
+  Nanos blocked_lead_ns_ = kLongestLeadNs;
   Nanos bound_ns_ = kNever;
   Nanos next_event_ns_ = kNever;
   Nanos synced_ns_ = 0;  // the last instant that the nodes have run

@@ -45,7 +45,7 @@ struct Order {
 
 // A shard's part of a message has reached a milestone: the last of its tasks there did so at `at_ns`.
 struct Report {
-  enum class Kind : std::uint8_t { kStarted, kWorked, kReleased, kRoundEnd };
+  enum class Kind : std::uint8_t { kUnblocked, kStarted, kWorked, kReleased, kRoundEnd };
   Kind kind = Kind::kRoundEnd;
   Slot flight = kNoSlot;
   Nanos at_ns = 0;          // for kRoundEnd, the shard's next event

@@ -6,10 +6,10 @@
 namespace ampflow::engine {
 
 void Pace::end_epoch() {
-  constexpr std::uint64_t kRoundWorkMin = 40;  // below this a hand-over cannot pay, so it is not tried
+  constexpr std::uint64_t kRoundWorkMin = 48;  // below this a hand-over cannot pay, so it is not tried
   constexpr int kTrialEpochs = 2;              // the first only warms the caches
-  constexpr int kTrialSpacingMin = 16;
-  constexpr int kTrialSpacingMax = 1024;
+  constexpr int kTrialSpacingMin = 32;
+  constexpr int kTrialSpacingMax = 512;
 
   const Clock::time_point now = Clock::now();
   const double cost = std::chrono::duration<double>(now - std::exchange(epoch_start_, now)).count() /

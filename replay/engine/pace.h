@@ -21,7 +21,7 @@ class Pace {
  private:
   using Clock = std::chrono::steady_clock;
   // Work is counted in node events, of some tens of nanoseconds each.
-  static constexpr std::uint64_t kEpochWork = 50'000;
+  static constexpr std::uint64_t kEpochWork = 16'000;
 
   void end_epoch();
 
@@ -33,7 +33,7 @@ class Pace {
 
   int trial_epochs_left_ = 0;
   int epochs_to_trial_ = 2;
-  int trial_spacing_ = 4;
+  int trial_spacing_ = 8;
   double usual_cost_ = 0;  // seconds per unit of work, the way we have kept to
 };
 

@@ -67,10 +67,9 @@ class AmpQueues {
     waiting_[type] |= waiter.lanes;
     waiting_types_ |= 1U << type;
 
-    const LaneMask closing = for_lanes<std::int32_t>(waiter.lanes, [&](auto tag, std::size_t first,
-                                                                       auto mask) HWY_ATTR {
-      raise_to(tag, add_where(tag, mask, &depth_[first], 1), &depth_peak_[first]);
-      return hn::And(mask, hn::Eq(add_where(tag, mask, &queue.depth[first], 1), hn::Set(tag, queue_limit)));
+    const LaneMask closing = for_lanes<std::int32_t>(waiter.lanes, [&](auto at, auto mask) HWY_ATTR {
+      at.raise(depth_peak_, at.add(depth_, mask, 1));
+      return at.both(mask, at.equal(at.add(queue.depth, mask, 1), queue_limit));
     });
     saturated_.start(waiter.lanes, now_ns);
     saturated_span_.add({now_ns, now_ns});
@@ -97,9 +96,9 @@ class AmpQueues {
       still_waiting |= line.waiting();
       if (line.waiting() == 0) queue.priorities &= ~(1U << priority);
     }
-    for_lanes<std::int32_t>(lanes, [&](auto tag, std::size_t first, auto mask) HWY_ATTR {
-      add_where(tag, mask, &depth_[first], -1);
-      add_where(tag, mask, &queue.depth[first], -1);
+    for_lanes<std::int32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
+      at.add(depth_, mask, -1);
+      at.add(queue.depth, mask, -1);
       return mask;
     });
 

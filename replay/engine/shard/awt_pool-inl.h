@@ -24,25 +24,24 @@ class AwtPool {
     const auto limit = static_cast<Count>(rules.limit[type]);
     const auto reserve = static_cast<Count>(rules.reserve[type]);
     const auto pool = static_cast<Count>(rules.unassigned);
-    return for_lanes<Count>(lanes, [&](auto tag, std::size_t first, auto asking) HWY_ATTR {
-      const auto inuse = hn::Load(tag, &by_type_[type].now[first]);
-      const auto in_reserve = hn::Lt(inuse, hn::Set(tag, reserve));
-      const auto in_pool = hn::Lt(hn::Load(tag, &unassigned_.now[first]), hn::Set(tag, pool));
-      const auto granted =
-          hn::And(hn::And(asking, hn::Lt(inuse, hn::Set(tag, limit))), hn::Or(in_reserve, in_pool));
-      by_type_[type].count_up(tag, first, granted);
-      all_.count_up(tag, first, granted);
-      unassigned_.count_up(tag, first, hn::AndNot(in_reserve, granted));
+    return for_lanes<Count>(lanes, [&](auto at, auto asking) HWY_ATTR {
+      const auto inuse = at.get(by_type_[type].now);
+      const auto in_reserve = at.below(inuse, reserve);
+      const auto has_room = at.either(in_reserve, at.below(at.get(unassigned_.now), pool));
+      const auto granted = at.both(at.both(asking, at.below(inuse, limit)), has_room);
+      by_type_[type].count_up(at, granted);
+      all_.count_up(at, granted);
+      unassigned_.count_up(at, at.except(granted, in_reserve));
       return granted;
     });
   }
 
   HWY_INLINE void give_back(const AwtRules& rules, WorkType type, LaneMask lanes) {
     const auto reserve = static_cast<Count>(rules.reserve[type]);
-    for_lanes<Count>(lanes, [&](auto tag, std::size_t first, auto giving) HWY_ATTR {
-      const auto inuse = add_where(tag, giving, &by_type_[type].now[first], -1);
-      add_where(tag, giving, &all_.now[first], -1);
-      add_where(tag, hn::AndNot(hn::Lt(inuse, hn::Set(tag, reserve)), giving), &unassigned_.now[first], -1);
+    for_lanes<Count>(lanes, [&](auto at, auto giving) HWY_ATTR {
+      const auto in_reserve = at.below(at.add(by_type_[type].now, giving, -1), reserve);
+      at.add(all_.now, giving, -1);
+      at.add(unassigned_.now, at.except(giving, in_reserve), -1);
       return giving;
     });
   }
@@ -70,9 +69,9 @@ class AwtPool {
     PerLane<Count> now{};
     PerLane<Count> peak{};
 
-    template <class Tag>
-    HWY_INLINE void count_up(Tag tag, std::size_t first, hn::Mask<Tag> mask) {
-      raise_to(tag, add_where(tag, mask, &now[first], 1), &peak[first]);
+    template <class At, class Mask>
+    HWY_INLINE void count_up(At at, Mask mask) {
+      at.raise(peak, at.add(now, mask, 1));
     }
   };
 

@@ -6,13 +6,16 @@
 #define AMPFLOW_BAND_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/cpu_share.h"
 #include "replay/engine/shard/cohort.h"
-#include "replay/engine/shard/tournament-inl.h"
+#include "replay/engine/shard/finish_queue-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
@@ -21,7 +24,7 @@ namespace ampflow::engine::HWY_NAMESPACE {
 // cohort's end is a fixed reading of that clock, so a change of speed re-times none of them.
 class Band : public BandLoad {
  public:
-  [[nodiscard]] bool empty() const { return slots_.in_use() == 0; }
+  [[nodiscard]] bool empty() const { return finishes_.empty() && closing_.empty(); }
 
   // The next instant at which to call finish_due(): no cohort ends before it.
   HWY_INLINE Nanos due_ns() {
@@ -37,17 +40,32 @@ class Band : public BandLoad {
     stale_ = true;
   }
 
-  // Adds a cohort whose next tasks have `demand_ns` to do from now.
-  HWY_INLINE void add(const Cohort& cohort, Nanos demand_ns, Nanos now_ns) {
+  // Adds a cohort whose next tasks have `demand_ns` to do from now, and returns its slot.
+  HWY_INLINE Slot add(const Cohort& cohort, Nanos demand_ns, Nanos now_ns) {
     const Progress clock = clock_at(now_ns);
-    if (empty()) base_ns_ = whole_ns(clock);
-    const Slot slot = slots_.take();
-    if (slot == cohorts_.size()) grow();
-    Cohort& added = cohorts_[slot] = cohort;
-    added.tag_ns = whole_ns(clock) + demand_ns;
-    added.tag_fraction = static_cast<std::uint32_t>(clock);
-    finishes_.insert(slot, key_of(added));
+    if (empty()) base_ns_ = clock.ns;
+    if (HWY_UNLIKELY(free_ == kNoSlot)) grow();
+    const Slot slot = std::exchange(free_, cohorts_[free_].part);
+    // Field by field: a wide copy of what was just written in narrow pieces would stall.
+    Cohort& added = cohorts_[slot];
+    added.lanes = cohort.lanes;
+    added.start_ns = cohort.start_ns;
+    added.tag_ns = clock.ns + demand_ns;
+    added.tag_fraction = clock.fraction;
+    added.part = cohort.part;
+    added.weight = cohort.weight;
+    added.block = cohort.block;
+    added.rung = cohort.rung;
+    finishes_.push(slot, key_of(added));
     stale_ = true;
+    return slot;
+  }
+
+  // When the cohort in `slot` would end if it ran at full speed from now on; 0 if the slot is no longer
+  // `part`'s.
+  [[nodiscard]] Nanos earliest_end_ns(Slot slot, Slot part, Nanos now_ns) const {
+    const Cohort& cohort = cohorts_[slot];
+    return cohort.lanes != 0 && cohort.part == part ? now_ns + cohort.tag_ns - clock_at(now_ns).ns - 1 : 0;
   }
 
   // Calls finish(cohort) for each cohort whose tag has been reached. It returns whether tasks remain, and has
@@ -56,81 +74,96 @@ class Band : public BandLoad {
   HWY_INLINE void finish_due(Nanos now_ns, Finish finish) {
     const Progress clock = clock_at(now_ns);
     stale_ = true;
-    for (const Slot slot : closing_) finishes_.insert(slot, key_of(cohorts_[slot]));
-    closing_.clear();
-    while (!finishes_.empty() && base_ns_ + finishes_.least_key() <= whole_ns(clock)) {
+    if (HWY_UNLIKELY(!closing_.empty())) requeue_closing();
+    while (!finishes_.empty() && base_ns_ + finishes_.least_key() <= clock.ns) {
       const Slot slot = finishes_.least_slot();
       Cohort& cohort = cohorts_[slot];
-      if (HWY_UNLIKELY(finishes_.least_key() == Tournament::kKeyMax)) {
-        rebase(whole_ns(clock));
-      } else if (tag_of(cohort) > clock) {
-        finishes_.erase(slot);
+      if (HWY_UNLIKELY(finishes_.least_key() == FinishQueue::kKeyMax)) {
+        rebase(clock.ns);
+        continue;
+      }
+      finishes_.pop();
+      const Cohort* coming = &cohorts_[finishes_.coming_slot()];
+      hwy::Prefetch(&coming->lanes);
+      hwy::Prefetch(&coming->rung);
+      if (HWY_UNLIKELY(cohort.tag_fraction > clock.fraction && cohort.tag_ns == clock.ns)) {
         closing_.push_back(slot);
       } else if (finish(cohort)) {
-        finishes_.update(slot, key_of(cohort));
+        finishes_.push(slot, key_of(cohort));
       } else {
-        finishes_.erase(slot);
-        slots_.give_back(slot);
+        cohort.part = std::exchange(free_, slot);
       }
     }
   }
 
  private:
-  // Nanoseconds with kSpeedBits of fraction: progress is never rounded.
-  using Progress = __int128;
-  static_assert(kSpeedBits == 32, "a tag's fraction is one 32-bit word");
+  // A reading of the clock. Progress is never rounded.
+  struct Progress {
+    Nanos ns = 0;
+    std::uint32_t fraction = 0;
+  };
+  static_assert(kSpeedBits == 32, "the fraction is one 32-bit word");
 
-  static Nanos whole_ns(Progress progress) { return static_cast<Nanos>(progress >> kSpeedBits); }
-  static Progress tag_of(const Cohort& cohort) {
-    return Progress{cohort.tag_ns} << kSpeedBits | cohort.tag_fraction;
-  }
-
-  [[nodiscard]] Progress clock_at(Nanos now_ns) const {
-    return clock_ + Progress{now_ns - since_ns_} * static_cast<std::int64_t>(speed_);
+  [[nodiscard]] HWY_INLINE Progress clock_at(Nanos now_ns) const {
+    if (speed_ == kFullSpeed) return {clock_.ns + (now_ns - since_ns_), clock_.fraction};
+    const auto gain =
+        static_cast<unsigned __int128>(static_cast<std::uint64_t>(now_ns - since_ns_)) * speed_ +
+        clock_.fraction;
+    return {clock_.ns + static_cast<Nanos>(gain >> kSpeedBits), static_cast<std::uint32_t>(gain)};
   }
 
   // A tag too far off for a key counts as the farthest key, at which the band wakes up and rebases.
-  [[nodiscard]] Tournament::Key key_of(const Cohort& cohort) const {
-    return std::min(cohort.tag_ns - base_ns_, Tournament::kKeyMax);
+  [[nodiscard]] FinishQueue::Key key_of(const Cohort& cohort) const {
+    return std::min(cohort.tag_ns - base_ns_, FinishQueue::kKeyMax);
   }
 
   // The first whole nanosecond at which the clock reads `tag` or more.
   [[nodiscard]] HWY_INLINE Nanos time_of(Progress tag) const {
-    if (tag <= clock_) return since_ns_;
-    const auto all_but_last = static_cast<unsigned __int128>(tag - clock_ - 1);
-    if (speed_ == kFullSpeed) return since_ns_ + static_cast<Nanos>(all_but_last >> kSpeedBits) + 1;
-    if (all_but_last >> 61 >= speed_) return kNever;  // stopped, or as good as stopped
-    return since_ns_ + static_cast<Nanos>(all_but_last / speed_) + 1;
+    const Nanos whole_ns = tag.ns - clock_.ns;
+    if (speed_ == kFullSpeed) return since_ns_ + whole_ns + (tag.fraction > clock_.fraction ? 1 : 0);
+    const __int128 to_go = (static_cast<__int128>(whole_ns) << kSpeedBits) + tag.fraction - clock_.fraction;
+    if (to_go <= 0) return since_ns_;
+    if (speed_ == 0 || to_go >> 61 >= speed_) return kNever;  // stopped, or as good as stopped
+    return since_ns_ + static_cast<Nanos>(static_cast<unsigned __int128>(to_go - 1) / speed_) + 1;
   }
 
   HWY_INLINE void refresh_due() {
     stale_ = false;
-    due_ns_ = finishes_.empty() ? kNever : time_of(Progress{base_ns_ + finishes_.least_key()} << kSpeedBits);
-    for (const Slot slot : closing_) due_ns_ = std::min(due_ns_, time_of(tag_of(cohorts_[slot])));
+    due_ns_ = finishes_.empty() ? kNever : time_of({base_ns_ + finishes_.least_key(), 0});
+    if (HWY_UNLIKELY(!closing_.empty())) include_closing();
+  }
+
+  HWY_NOINLINE void include_closing() {
+    for (const Slot slot : closing_)
+      due_ns_ = std::min(due_ns_, time_of({cohorts_[slot].tag_ns, cohorts_[slot].tag_fraction}));
+  }
+
+  HWY_NOINLINE void requeue_closing() {
+    for (const Slot slot : closing_) finishes_.push(slot, key_of(cohorts_[slot]));
+    closing_.clear();
   }
 
   HWY_NOINLINE void grow() {
-    cohorts_.emplace_back();
-    if (cohorts_.size() > finishes_.slots()) finishes_.resize(2 * finishes_.slots());
+    free_ = static_cast<Slot>(cohorts_.size());
+    cohorts_.push_back({.part = kNoSlot});
   }
 
   HWY_NOINLINE void rebase(Nanos base_ns) {
     base_ns_ = base_ns;
-    for (Slot slot = 0; slot < cohorts_.size(); ++slot) {
-      if (finishes_.holds(slot)) finishes_.update(slot, key_of(cohorts_[slot]));
-    }
+    for (; !finishes_.empty(); finishes_.pop()) closing_.push_back(finishes_.least_slot());
+    requeue_closing();
   }
 
   bool stale_ = false;
+  Slot free_ = kNoSlot;  // free slots are chained through Cohort::part
   Nanos due_ns_ = kNever;
   Speed speed_ = kFullSpeed;
-  Progress clock_ = 0;  // at since_ns_
+  Progress clock_;  // at since_ns_
   Nanos since_ns_ = 0;
   Nanos base_ns_ = 0;  // keys are whole nanoseconds past this reading
-  Tournament finishes_;
   std::vector<Cohort> cohorts_;
-  SlotNumbers slots_;
   std::vector<Slot> closing_;  // with a fraction of a nanosecond to go, which keys cannot order
+  FinishQueue finishes_;
 };
 
 }  // namespace ampflow::engine::HWY_NAMESPACE

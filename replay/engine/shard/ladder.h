@@ -35,13 +35,13 @@ class Ladder {
 
   // The lowest rung with any of `lanes`, which are all on `from` or above.
   [[nodiscard]] std::uint8_t lowest(LaneMask lanes, std::uint8_t from) const {
-    if (std::has_single_bit(lanes)) return rung_of_lane_[std::countr_zero(lanes)];
+    if (is_one_lane(lanes)) return rung_of_lane_[std::countr_zero(lanes)];
     while ((rungs_[from].lanes & lanes) == 0) ++from;
     return from;
   }
 
   [[nodiscard]] std::uint8_t highest(LaneMask lanes) const {
-    if (std::has_single_bit(lanes)) return rung_of_lane_[std::countr_zero(lanes)];
+    if (is_one_lane(lanes)) return rung_of_lane_[std::countr_zero(lanes)];
     auto rung = static_cast<std::uint8_t>(rungs_.size() - 1);
     while ((rungs_[rung].lanes & lanes) == 0) --rung;
     return rung;

@@ -11,6 +11,9 @@ namespace ampflow::engine {
 using LaneMask = std::uint64_t;
 inline constexpr int kBlockLanes = 64;
 
+// For a mask that is not empty.
+constexpr bool is_one_lane(LaneMask lanes) { return (lanes & (lanes - 1)) == 0; }
+
 // Lanes [from, to), as far as they exist.
 constexpr LaneMask lanes_between(int from, int to) {
   const auto below = [](int lane) {

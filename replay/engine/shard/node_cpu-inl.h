@@ -18,6 +18,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 
+struct CohortPlace {
+  const Band* band = nullptr;
+  Slot slot = kNoSlot;
+};
+
 // One node's running cohorts, and how they share its cores.
 class NodeCpu {
  public:
@@ -28,11 +33,12 @@ class NodeCpu {
     idle_.add(cohort, duration_ns, now_ns);
   }
 
-  HWY_INLINE void add(Cohort cohort, Nanos demand_ns, std::uint32_t cpu_ppm, CpuClaim claim, Nanos now_ns) {
+  HWY_INLINE CohortPlace add(Cohort cohort, Nanos demand_ns, std::uint32_t cpu_ppm, CpuClaim claim,
+                             Nanos now_ns) {
     Band& band = band_for(claim.band, now_ns);
     cohort.weight = claim.weight;
     change_load(band, std::popcount(cohort.lanes), cpu_ppm, claim.weight);
-    band.add(cohort, demand_ns, now_ns);
+    return {&band, band.add(cohort, demand_ns, now_ns)};
   }
 
   // What finish() tells of a cohort: the tasks that have stopped running, and what each wanted.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "replay/engine/shard/ladder.h"
-#include "replay/engine/shard/part.h"
 
 // The whole shard is compiled for each target, so that its kernels are inlined and dispatch is paid once.
 #undef HWY_TARGET_INCLUDE
@@ -22,6 +21,21 @@ HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 namespace {
 
+// A shard's part of one message, and how far its tasks have come.
+struct Part {
+  Message message;
+  Slot flight = kNoSlot;
+  bool asked_blocked = false;
+  int unstarted = 0;
+  int unreleased = 0;
+  Nanos last_start_ns = 0;
+  Nanos last_release_ns = 0;
+  Nanos earliest_worked_ns = 0;  // for the tasks that have started
+  CohortPlace slowest;           // the one that set it, if it can be slowed
+  HoldTotals holds;
+  std::vector<Cohort> kept;  // idle on their AWTs until a release is ordered
+};
+
 struct Block {
   int first_amp = 0;
   int amps = 0;
@@ -29,6 +43,7 @@ struct Block {
   // AWTs given back at this instant on AMPs with a queue. Each lets at most one message start.
   LaneMask freed = 0;
   LaneMask freed_several = 0;
+  LaneMask passed_on = 0;
   std::uint32_t node = 0;
   std::vector<Ladder> ladders;  // by ladder_of_table_
   AmpQueues queues;
@@ -77,9 +92,11 @@ class SimdShard final : public Shard {
 
   [[nodiscard]] Nanos earliest_worked_ns(Slot slot, Nanos now_ns) const override {
     const Part& part = parts_[slot];
-    const Nanos queued_ns = part.unstarted > 0 ? now_ns + part.message.demand.least(system_) : 0;
-    return std::max(part.earliest_worked_ns, queued_ns);
+    const auto [band, place] = part.slowest;
+    return std::max(part.earliest_worked_ns,
+                    band != nullptr ? band->earliest_end_ns(place, slot, now_ns) : 0);
   }
+  bool ask_blocked(Slot part) override { return parts_[part].asked_blocked = parts_[part].unstarted > 0; }
 
   [[nodiscard]] int queue_depth(WorkType type, int amp) const override {
     const Block& block = blocks_[block_of(amp)];
@@ -124,11 +141,13 @@ class SimdShard final : public Shard {
     const AmpRange& amps = order.message.amps;
     int from_amp = nodes_.front().first_amp;
     int to_amp = nodes_.back().end_amp;
-    Part& part = parts_.grown_to(order.part);
+    if (order.part >= parts_.size()) parts_.resize(order.part + 1);
+    Part& part = parts_[order.part];
     part.message = order.message;
     part.flight = order.flight;
     part.unstarted = part.unreleased = amps.count_within(from_amp, to_amp);
     part.last_start_ns = part.last_release_ns = part.earliest_worked_ns = 0;
+    part.slowest = {};
     part.holds = {};
 
     if (amps.wrapped_end() == 0) {
@@ -170,8 +189,11 @@ class SimdShard final : public Shard {
     const Message& message = part.message;
     part.last_start_ns = std::max(part.last_start_ns, now_ns);
     part.unstarted -= std::popcount(waiter.lanes);
-    if (message.role == Role::kSender && part.unstarted == 0)
-      report(Report::Kind::kStarted, part, part.last_start_ns);
+    if (part.unstarted == 0) {
+      if (std::exchange(part.asked_blocked, false))
+        report(Report::Kind::kUnblocked, part, part.last_start_ns);
+      if (message.role == Role::kSender) report(Report::Kind::kStarted, part, part.last_start_ns);
+    }
 
     Cohort cohort{.lanes = waiter.lanes,
                   .start_ns = now_ns,
@@ -202,10 +224,17 @@ class SimdShard final : public Shard {
   HWY_INLINE static void run(Node& node, Part& part, const Cohort& cohort, Nanos demand_ns,
                              std::uint32_t amps_on_node) {
     const std::uint32_t cpu_ppm = part.message.demand.cpu_ppm;
-    part.earliest_worked_ns = std::max(part.earliest_worked_ns, cohort.start_ns + demand_ns);
-    if (cpu_ppm == 0) return node.cpu.add_idle(cohort, demand_ns, cohort.start_ns);
-    node.cpu.add(cohort, demand_ns, cpu_ppm, cpu_claim(cpu_ppm, part.message.priority, amps_on_node),
-                 cohort.start_ns);
+    const Nanos now_ns = cohort.start_ns;
+    CohortPlace place;
+    if (cpu_ppm == 0) {
+      node.cpu.add_idle(cohort, demand_ns, now_ns);
+    } else {
+      place = node.cpu.add(cohort, demand_ns, cpu_ppm,
+                           cpu_claim(cpu_ppm, part.message.priority, amps_on_node), now_ns);
+    }
+    if (now_ns + demand_ns <= part.earliest_worked_ns) return;
+    part.earliest_worked_ns = now_ns + demand_ns;
+    part.slowest = place;
   }
 
   [[nodiscard]] const Ladder& ladder_of(const Block& block, const Demand& demand) const {
@@ -238,6 +267,10 @@ class SimdShard final : public Shard {
     do {
       node.cpu.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR { return finish(cohort, now_ns); });
       for (int block = node.first_block; block < node.end_block; ++block) {
+        if (blocks_[block].passed_on != 0) {
+          const auto type = static_cast<WorkType>(std::countr_zero(blocks_[block].queues.waiting_types()));
+          start_queued(node, block, type, std::exchange(blocks_[block].passed_on, 0), now_ns);
+        }
         if (blocks_[block].freed != 0) serve_queues(node, block, now_ns);
       }
       ++work_done_;
@@ -271,9 +304,17 @@ class SimdShard final : public Shard {
   }
 
   HWY_INLINE void release(Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
-    block.awts.give_back(awt_rules_, part.message.type, lanes);
-    block.freed_several |= block.freed & lanes;
-    block.freed |= lanes & block.queues.waiting();
+    const WorkType type = part.message.type;
+    // Where only its own type waits, the AWT is sure to go to the first in line, so it need not pass the
+    // pool.
+    const LaneMask passed =
+        block.queues.waiting_types() == 1U << type ? lanes & block.queues.waiting() & ~block.passed_on : 0;
+    block.passed_on |= passed;
+    if (const LaneMask returned = lanes & ~passed; returned != 0) {
+      block.awts.give_back(awt_rules_, type, returned);
+      block.freed_several |= block.freed & returned;
+      block.freed |= returned & block.queues.waiting();
+    }
 
     const int tasks = std::popcount(lanes);
     part.holds.add({.sum_ns = WideNanos{held_ns} * tasks,
@@ -287,7 +328,14 @@ class SimdShard final : public Shard {
     if (part.unreleased == 0) report(Report::Kind::kReleased, part, part.last_release_ns);
   }
 
-  HWY_INLINE void serve_queues(Node& node, int block_index, Nanos now_ns) {
+  HWY_INLINE void start_queued(Node& node, int block, WorkType type, LaneMask lanes, Nanos now_ns) {
+    blocks_[block].queues.pop(type, lanes, now_ns,
+                              [&](const Waiter& waiter) HWY_ATTR __attribute__((always_inline)) {
+                                start(node, block, parts_[waiter.part], waiter, now_ns);
+                              });
+  }
+
+  HWY_NOINLINE void serve_queues(Node& node, int block_index, Nanos now_ns) {
     Block& block = blocks_[block_index];
     LaneMask freed = std::exchange(block.freed, 0);
     const LaneMask several = std::exchange(block.freed_several, 0);
@@ -297,9 +345,7 @@ class SimdShard final : public Shard {
       for (LaneMask asking = freed & block.queues.waiting(type); asking != 0;) {
         const LaneMask granted = block.awts.take(awt_rules_, type, asking);
         if (granted == 0) break;
-        block.queues.pop(type, granted, now_ns, [&](const Waiter& waiter) HWY_ATTR {
-          start(node, block_index, parts_[waiter.part], waiter, now_ns);
-        });
+        start_queued(node, block_index, type, granted, now_ns);
         freed &= ~granted | several;
         asking = granted & freed & block.queues.waiting(type);
       }
@@ -346,7 +392,7 @@ class SimdShard final : public Shard {
   std::vector<Node> nodes_;
   std::vector<Block> blocks_;
   DueTimes due_ns_;
-  SlotArray<Part> parts_;
+  std::vector<Part> parts_;
   std::vector<std::uint16_t> block_of_amp_;
   std::vector<std::uint16_t> ladder_of_table_;
   std::vector<Report> reports_;

@@ -23,8 +23,11 @@ class Shard {
   // The holds that have ended, if the shard was asked to log them. The caller clears it.
   virtual std::vector<HoldRun>& hold_log() = 0;
 
-  // The part's tasks cannot all have done their demand before the time returned, whatever is delivered.
+  // The part's running tasks cannot all have done their demand before the time returned, whatever is
+  // delivered.
   [[nodiscard]] virtual Nanos earliest_worked_ns(Slot part, Nanos now_ns) const = 0;
+  // Whether some of its tasks have no AWT yet. If so, a kUnblocked report follows when they all have.
+  virtual bool ask_blocked(Slot part) = 0;
 
   [[nodiscard]] virtual int queue_depth(WorkType type, int amp) const = 0;
   // These two fill in the shard's own AMPs, in spans that cover the whole system.

@@ -39,10 +39,10 @@ class WaitLine {
   HWY_INLINE Waiter pop(LaneMask lanes) {
     std::uint32_t position = cursors_[std::countr_zero(lanes)];
     Waiter& waiter = waiters_[position];
-    const LaneMask taken =
-        for_lanes<std::uint32_t>(lanes & waiter.lanes, [&](auto tag, std::size_t first, auto mask) HWY_ATTR {
-          return hn::And(mask, hn::Eq(hn::Load(tag, &cursors_[first]), hn::Set(tag, position)));
-        });
+    const auto is_first = [&](auto at, auto mask) HWY_ATTR {
+      return at.both(mask, at.equal(at.get(cursors_), position));
+    };
+    const LaneMask taken = is_one_lane(lanes) ? lanes : for_lanes<std::uint32_t>(lanes, is_first);
     waiter.lanes &= ~taken;
     waiting_ &= ~taken;
     while ((taken & ~waiting_) != 0 && ++position < waiters_.size()) {
@@ -57,9 +57,8 @@ class WaitLine {
     lanes &= ~waiting_;
     if (lanes == 0) return;
     waiting_ |= lanes;
-    for_lanes<std::uint32_t>(lanes, [&](auto tag, std::size_t first, auto mask) HWY_ATTR {
-      const auto here = hn::Set(tag, static_cast<std::uint32_t>(position));
-      hn::Store(hn::IfThenElse(mask, here, hn::Load(tag, &cursors_[first])), tag, &cursors_[first]);
+    for_lanes<std::uint32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
+      at.set(cursors_, mask, static_cast<std::uint32_t>(position));
       return mask;
     });
   }
