@@ -10,9 +10,22 @@
 
 namespace ampflow {
 
-enum class StepKind : std::uint8_t { kAll, kSingle, kGroup, kRedistribute, kDml, kEnd, kMerge };
-inline constexpr std::array<std::string_view, 7> kStepKindNames = {"all", "single", "group", "redistribute",
-                                                                   "dml", "end",    "merge"};
+// clang-format off
+enum class StepKind : std::uint8_t {
+  kAll, kSingle, kGroup, kRedistribute, kDml, kEnd, kMerge, kLock, kStream,
+  kFastloadLoad, kFastloadEnd, kMultiloadAcquire, kMultiloadApply, kFastexportSelect, kFastexportSend
+};
+inline constexpr auto kStepKindNames = std::to_array<std::string_view>({
+  "all", "single", "group", "redistribute", "dml", "end", "merge", "lock", "stream",
+  "fastload_load", "fastload_end", "multiload_acquire", "multiload_apply", "fastexport_select", "fastexport_send"});
+// clang-format on
+
+constexpr bool is_load_phase(StepKind kind) { return kind >= StepKind::kFastloadLoad; }
+
+// From the weakest to the strongest.
+enum class LockMode : std::uint8_t { kNone, kAccess, kRead, kWrite, kExclusive };
+inline constexpr auto kLockModeNames =
+    std::to_array<std::string_view>({"none", "access", "read", "write", "exclusive"});
 
 // CPU is counted in millionths of a core, so that decimal shares add up exactly.
 inline constexpr std::uint32_t kWholeCorePpm = 1'000'000;
@@ -24,18 +37,22 @@ struct Step {
   Nanos hot_ns = 0;
   std::uint64_t rows = 0;
   std::uint32_t cpu_ppm = 0;
-  std::uint32_t place = 0;  // an AMP's number, or with `by_key` a key word (hashmap/row_hash.h)
+  // An AMP's number; with `by_key`, a key word (hashmap/row_hash.h); for a stream, its index in TraceNames.
+  std::uint32_t place = 0;
   std::uint16_t amps = 0;   // size of the group; 0 if not given
   std::uint16_t table = 0;  // index into TraceNames::tables
   StepKind kind = StepKind::kAll;
+  LockMode lock = LockMode::kNone;  // of a lock step
+  std::uint8_t target_tables = 1;   // of a MultiLoad
   bool by_key = false;
   bool joins_previous = false;  // sent together with the step before it
 };
 
 // How many AMPs do the step's demand, or 0 for all that there are.
 constexpr int stated_amps(const Step& step) {
-  if (step.kind == StepKind::kSingle || step.kind == StepKind::kDml) return 1;
-  return step.kind == StepKind::kAll || step.kind == StepKind::kMerge ? 0 : step.amps;
+  using enum StepKind;
+  if (step.kind == kSingle || step.kind == kDml || step.kind == kStream) return 1;
+  return step.kind == kGroup || step.kind == kRedistribute || step.kind == kEnd ? step.amps : 0;
 }
 
 inline constexpr std::uint32_t kNoSession = ~std::uint32_t{0};
@@ -82,9 +99,22 @@ struct RequestBatch {
   }
 };
 
+// How a TPump job sends its rows. Its request has one step, of kind `stream`, with their number and demand.
+struct StreamJob {
+  std::string name;  // its request's id
+  std::uint32_t sessions = 1;
+  std::uint32_t pack = 20;
+  bool serialize = false;
+  std::uint64_t keys = 0;   // distinct key values; 0 if every row has its own
+  double zipf = 0;          // the k-th of them is drawn in proportion to 1 / k^zipf
+  double rows_per_min = 0;  // 0 for no limit
+};
+
+// What a trace's numbers stand for. It is known before the first request.
 struct TraceNames {
   std::vector<std::string> workloads;
   std::vector<std::string> tables = {""};  // table 0 stands for none
+  std::vector<StreamJob> streams{};
 };
 
 // All that the engine knows of an input format.

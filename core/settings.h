@@ -21,9 +21,21 @@ struct WorkloadSettings {
 
 struct TableSettings {
   bool fallback = true;
+  int amps = 0;  // of its map; 0 for all
   std::vector<double> amp_rows;
   // The AMPs of the system when amp_rows was given. A what-if with another number stretches the list.
   int amps_when_stated = 0;
+};
+
+// Overrides for a StreamJob.
+struct StreamSettings {
+  std::optional<int> sessions;
+  std::optional<int> pack;
+  std::optional<bool> serialize;
+  std::optional<double> rate;
+  std::optional<std::int64_t> keys;
+  std::optional<double> zipf;
+  std::vector<std::uint32_t> file_keys;  // key words, used in turn in place of drawn ones
 };
 
 // The system file's keys, under their own names and units. docs/formats.md explains them.
@@ -52,7 +64,19 @@ struct Settings {
   struct {
     int bucket_bits = 20;
     int cluster_size = 2;
+    std::vector<std::uint16_t> site_map{};  // each bucket's AMP, if the site has given its own
   } hashmap;
+  struct {
+    double deadlock_check_s = 240;
+  } locks;
+  struct {
+    int max_load_tasks = 5;
+    int max_load_awt = 0;
+    bool reject_over_limit = false;
+    double sleep_s = 360;
+    double tenacity_s = 0;
+    int max_stream_sessions = 0;  // 0 for no limit
+  } utilities;
   struct {
     double arrival_rate = 1;
     int interval_s = 600;
@@ -61,6 +85,7 @@ struct Settings {
   // By name in lower case.
   std::map<std::string, WorkloadSettings> workloads;
   std::map<std::string, TableSettings> tables;
+  std::map<std::string, StreamSettings> streams;
 
   // Where each key that a user gave was given, for messages and to tell it from a default.
   std::map<std::string, std::string> stated_at;

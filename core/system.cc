@@ -102,6 +102,7 @@ System::System(const Settings& settings, const TraceNames& names)
       merge_ns_per_row(kSecond / settings.bynet.merge_rows_per_s),
       bucket_bits(settings.hashmap.bucket_bits),
       cluster_size(settings.hashmap.cluster_size),
+      site_map(settings.hashmap.site_map),
       arrival_rate(settings.replay.arrival_rate),
       interval_ns(settings.replay.interval_s * kSecond),
       backlog_limit(settings.replay.backlog_limit) {

@@ -43,6 +43,7 @@ struct System {
   double merge_ns_per_row;
   int bucket_bits;
   int cluster_size;
+  std::vector<std::uint16_t> site_map;
   double arrival_rate;
   Nanos interval_ns;
   std::int64_t backlog_limit;

@@ -124,7 +124,7 @@ class DbqlLog final : public TableTrace {
 
   [[nodiscard]] const TraceFacts& facts() const override { return facts_; }
   [[nodiscard]] const TraceNames& names() const override { return numbers_.names(); }
-  [[nodiscard]] std::unique_ptr<RequestSource> requests() const override {
+  [[nodiscard]] std::unique_ptr<RequestSource> requests(bool /*with_labels*/) override {
     return std::make_unique<Source>(sorter_, system_);
   }
 

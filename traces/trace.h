@@ -38,8 +38,8 @@ class Trace {
   // These need settle_system() first.
   [[nodiscard]] virtual const TraceFacts& facts() const = 0;
   [[nodiscard]] virtual const TraceNames& names() const = 0;
-  // The requests from the start, in order of arrival.
-  [[nodiscard]] virtual std::unique_ptr<RequestSource> requests() const = 0;
+  // The requests from the start, in order of arrival. Without `with_labels` they may come with none.
+  [[nodiscard]] virtual std::unique_ptr<RequestSource> requests(bool with_labels) = 0;
 };
 
 struct ReadOptions {

@@ -99,7 +99,7 @@ class TraceCsv final : public TableTrace {
 
   [[nodiscard]] const TraceFacts& facts() const override { return facts_; }
   [[nodiscard]] const TraceNames& names() const override { return numbers_.names(); }
-  [[nodiscard]] std::unique_ptr<RequestSource> requests() const override {
+  [[nodiscard]] std::unique_ptr<RequestSource> requests(bool /*with_labels*/) override {
     return std::make_unique<Source>(sorter_);
   }
 

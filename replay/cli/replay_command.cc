@@ -82,8 +82,8 @@ std::string run_replay(const Options& options) {
   if (bar.wanted()) observers.push_back(&progress);
   if (!options.out.empty()) files.emplace(options, system, *trace).observe(observers);
 
-  const engine::Run run =
-      engine::replay(system, *trace->requests(), observers, topology, {.threads = options.host.threads});
+  const engine::Run run = engine::replay(system, *trace->requests(files.has_value()), observers, topology,
+                                         {.threads = options.host.threads});
 
   const analysis::Score score = std::move(scorecard).finish(run.outcome);
   const std::vector<std::string> what_ifs = scenario.what_ifs();

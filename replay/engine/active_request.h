@@ -25,7 +25,6 @@ struct ActiveRequest {
   Slot next_in_session = kNoSlot;
   std::uint16_t next_step = 0;
   std::uint16_t unanswered_steps = 0;
-  std::uint32_t label_bytes = 0;
 };
 
 using ActiveRequests = SlotPool<ActiveRequest>;

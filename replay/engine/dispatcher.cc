@@ -7,9 +7,7 @@ namespace ampflow::engine {
 namespace {
 
 // Fixed figures and not sizeof, so that every build gives up at the same point.
-std::int64_t nominal_bytes(const ActiveRequest& request) {
-  return 200 + 56 * std::ssize(request.steps) + request.label_bytes;
-}
+std::int64_t nominal_bytes(const ActiveRequest& request) { return 200 + 56 * std::ssize(request.steps); }
 
 }  // namespace
 
@@ -32,7 +30,6 @@ void Dispatcher::arrive(const Arrivals& arrival) {
   request.session = given.session;
   request.next_in_session = kNoSlot;
   request.next_step = 0;
-  request.label_bytes = given.label_bytes;
   backlog_bytes_ += nominal_bytes(request);
   if (ledger_ != nullptr) ledger_->open(slot, arrival.labels());
 
