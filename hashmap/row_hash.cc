@@ -19,7 +19,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 // word * 0x9E3779B6 mod (2^32 - 5), with its halves swapped. Each word has a 64-bit lane to itself.
 template <class Words>
 HWY_INLINE void hash_vector(Words words, const std::uint32_t* from, std::uint32_t* to) {
-  constexpr std::uint64_t kModulus = 0xFFFF'FFFB;
   const hn::Rebind<std::uint64_t, Words> wide;
   // MulEven reads the low half of each wide lane. The one-lane target has no halves, and reads the lane.
 #if HWY_TARGET == HWY_SCALAR
@@ -34,7 +33,7 @@ HWY_INLINE void hash_vector(Words words, const std::uint32_t* from, std::uint32_
     const auto high = hn::ShiftRight<32>(value);
     value = hn::Add(hn::And(value, hn::Set(wide, 0xFFFF'FFFF)), hn::Add(high, hn::ShiftLeft<2>(high)));
   }
-  const auto past_modulus = hn::ShiftRight<32>(hn::Add(value, hn::Set(wide, (1ULL << 32) - kModulus)));
+  const auto past_modulus = hn::ShiftRight<32>(hn::Add(value, hn::Set(wide, (1ULL << 32) - kHashModulus)));
   value = hn::Add(value, hn::Add(past_modulus, hn::ShiftLeft<2>(past_modulus)));
   hn::StoreU(hn::RotateRight<16>(hn::TruncateTo(words, value)), words, to);
 }

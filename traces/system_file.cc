@@ -1,95 +1,20 @@
 #include "traces/system_file.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <toml++/toml.h>
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
+#include <array>
+#include <bit>
 
 #include "core/input_error.h"
 #include "core/limits.h"
-#include "core/text.h"
-#include "traces/text/decoder.h"
-#include "traces/text/numbers.h"
+#include "traces/bucket_map_file.h"
+#include "traces/key_file.h"
 
 namespace ampflow::traces {
 namespace {
 
-// A value, with what is needed to refuse it.
-class Given {
- public:
-  Given(const toml::node& node, std::string key, std::string where)
-      : node_(node), key_(std::move(key)), where_(std::move(where)) {}
-
-  [[nodiscard]] double number(double min, double max) const {
-    const std::optional<double> value = as_number(node_);
-    if (!value || !(*value >= min && *value <= max)) refuse(fmt::format("a number from {} to {}", min, max));
-    return *value;
-  }
-
-  [[nodiscard]] int integer(int min, int max) const {
-    const std::optional<double> value = as_number(node_);
-    if (!value || !(*value >= min && *value <= max) || *value != std::floor(*value)) {
-      refuse(fmt::format("a whole number from {} to {}", min, max));
-    }
-    return static_cast<int>(*value);
-  }
-
-  [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const {
-    const auto found = std::ranges::find(names, lower_case(text()));
-    if (found == names.end()) refuse(fmt::format("one of {}", fmt::join(names, ", ")));
-    return found - names.begin();
-  }
-
-  [[nodiscard]] bool flag() const { return choice(std::to_array<std::string_view>({"false", "true"})) == 1; }
-
-  [[nodiscard]] std::vector<double> row_counts() const {
-    constexpr double kRowsMax = 1e18;
-    std::vector<double> rows;
-    if (const toml::array* list = node_.as_array()) {
-      for (const toml::node& item : *list) rows.push_back(as_number(item).value_or(-1));
-    }
-    if (!std::ranges::all_of(rows, [](double count) { return count >= 0 && count <= kRowsMax; }) ||
-        std::ranges::none_of(rows, [](double count) { return count > 0; })) {
-      refuse("a list of numbers, one for each AMP, none negative and not all 0, such as [100, 400]");
-    }
-    return rows;
-  }
-
-  [[noreturn]] void refuse(const std::string& wanted) const {
-    throw InputError({.where = where_,
-                      .what = printable(key_) + " cannot have this value",
-                      .found = text().empty() ? "" : excerpt(text()),
-                      .fix = "give " + wanted});
-  }
-
- private:
-  static std::optional<double> as_number(const toml::node& node) {
-    if (const auto* integer = node.as_integer()) return static_cast<double>(integer->get());
-    if (const auto* text = node.as_string()) {
-      // 1,400 could be either of two numbers.
-      if (text->get().find(',') != std::string::npos) return std::nullopt;
-      return parse_number(trimmed(text->get()), DecimalMark::kPoint);
-    }
-    return node.value_exact<double>();
-  }
-
-  [[nodiscard]] std::string text() const {
-    if (const auto* text = node_.as_string()) return std::string(trimmed(text->get()));
-    if (const auto* flag = node_.as_boolean()) return flag->get() ? "true" : "false";
-    const std::optional<double> number = as_number(node_);
-    return number ? fmt::to_string(*number) : "";
-  }
-
-  const toml::node& node_;
-  std::string key_;
-  std::string where_;
-};
-
 // `name` is what stands for NAME in the key.
-using Setter = void (*)(Settings& s, const Given& v, const std::string& name);
+using Setter = void (*)(Settings& s, const Setting& v, const std::string& name);
 
 const std::map<std::string, Setter>& known_keys() {
   constexpr int kAwtsMax = 500;
@@ -136,107 +61,66 @@ const std::map<std::string, Setter>& known_keys() {
     {"workload.NAME.expedite", [](auto& s, auto& v, auto& name) { s.workloads[name].expedite = v.flag(); }},
     {"table.NAME.fallback", [](auto& s, auto& v, auto& name) { s.tables[name].fallback = v.flag(); }},
     {"table.NAME.amp_rows", [](auto& s, auto& v, auto& name) {
-       s.tables[name].amp_rows = v.row_counts();
+       s.tables[name].amp_rows = v.weights("one for each AMP");
        s.tables[name].amps_when_stated = 0; }},
   };
   // clang-format on
   return keys;
 }
 
-void apply(const std::string& given_key, const toml::node& value, const std::string& where,
-           Settings& settings) {
-  // A name may have dots of its own, as in table.sales.orders.fallback.
-  const std::string key = lower_case(given_key);
-  const std::size_t first_dot = key.find('.');
-  const std::size_t last_dot = key.rfind('.');
-  std::string name = first_dot < last_dot ? key.substr(first_dot + 1, last_dot - first_dot - 1) : "";
-  if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-  const auto with_name = [&](const std::string& part) {
-    return name.empty() ? key : key.substr(0, first_dot + 1) + part + key.substr(last_dot);
-  };
+constexpr const char* kMapFileKey = "hashmap.map_file";
+constexpr const char* kKeyFileKey = "stream.NAME.key_file";
 
-  const auto known = known_keys().find(with_name("NAME"));
-  if (known == known_keys().end()) {
-    std::vector<std::string> keys;
-    for (const auto& entry : known_keys()) keys.push_back(entry.first);
-    const auto same_ending =
-        std::ranges::find_if(keys, [&](const std::string& one) { return one.ends_with("." + key); });
-    throw InputError(
-        {.where = where,
-         .what = "no such setting",
-         .found = excerpt(given_key),
-         .fix = fmt::format(
-             "the nearest is {}; docs/formats.md lists them all",
-             same_ending != keys.end() ? *same_ending : nearest(with_name("NAME").substr(0, 256), keys))});
+// A file that the setting names is read here, and not each time that the change is applied.
+SettingChanges::Change change_of(const Setting& setting, const KeyParts& key, const std::string& encoding) {
+  if (key.pattern() == kMapFileKey) {
+    return [map = read_bucket_map(setting.path(), encoding)](Settings& settings) {
+      settings.hashmap.site_map = map;
+      if (!settings.stated_at.contains("hashmap.bucket_bits"))
+        settings.hashmap.bucket_bits = std::countr_zero(map.size());
+    };
   }
-  known->second(settings, Given(value, given_key, where), name);
-  settings.stated_at[with_name(name)] = where;
-}
-
-std::string place(const std::string& file, const toml::source_region& source) {
-  return fmt::format("{}, line {}, column {}", file, source.begin.line, source.begin.column);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): toml++ limits the depth
-void apply_table(const toml::table& table, const std::string& prefix, const std::string& file,
-                 Settings& settings) {
-  for (const auto& [name, node] : table) {
-    const std::string key = prefix + std::string(name.str());
-    if (const toml::table* section = node.as_table()) {
-      apply_table(*section, key + ".", file, settings);
-    } else {
-      apply(key, node, place(file, name.source()), settings);
-    }
+  if (key.pattern() == kKeyFileKey) {
+    return [name = key.name, words = read_key_file(setting.path(), encoding)](Settings& settings) {
+      settings.streams[name].file_keys = words;
+    };
   }
+  const auto known = known_keys().find(key.pattern());
+  if (known == known_keys().end()) refuse_unknown_key(setting, system_keys(), "docs/formats.md");
+  Settings trial;
+  known->second(trial, setting, key.name);
+  return
+      [setting, name = key.name, set = known->second](Settings& settings) { set(settings, setting, name); };
 }
 
 }  // namespace
 
-void SettingChanges::add(Change change) {
-  Settings trial;
-  change(trial);
-  changes_.push_back(std::move(change));
+std::vector<std::string> system_keys() {
+  std::vector<std::string> keys = {kMapFileKey, kKeyFileKey};
+  for (const auto& entry : known_keys()) keys.push_back(entry.first);
+  return keys;
+}
+
+void SettingChanges::add(const Setting& setting, const std::string& encoding) {
+  const KeyParts key(setting.key);
+  changes_.push_back(change_of(setting, key, encoding));
+  changes_.emplace_back([plain = key.plain(), where = setting.where](Settings& settings) {
+    settings.stated_at[plain] = where;
+  });
 }
 
 void SettingChanges::add_file(const std::string& path, const std::string& encoding) {
-  const std::unique_ptr<ByteStream> stream = decoded(open_bytes(path), encoding);
-  std::string text;
-  for (std::string_view chunk = stream->next(); !chunk.empty(); chunk = stream->next()) {
-    if ((text += chunk).size() <= limits::kSystemFileBytes) continue;
-    throw InputError(
-        {.where = stream->name(),
-         .what = fmt::format("a system file cannot be over {} MB", limits::kSystemFileBytes >> 20),
-         .fix = "check that this is the right file"});
-  }
-  try {
-    // Shared, because a copy of a table forgets its lines and columns.
-    add([table = std::make_shared<toml::table>(toml::parse(text)),
-         file = stream->name()](Settings& settings) { apply_table(*table, "", file, settings); });
-  } catch (const toml::parse_error& error) {
-    throw InputError(
-        {.where = place(stream->name(), error.source()),
-         .what = printable(error.description()),
-         .fix = "write TOML in UTF-8: [section], then key = value, with text in straight quotes"});
-  }
+  for (const Setting& setting : parse_settings(read_toml_text(path, encoding), path)) add(setting, encoding);
 }
 
-void SettingChanges::add_assignment(const std::string& option, const std::string& assignment) {
-  const std::size_t equals = assignment.rfind('=');
-  if (equals == std::string::npos) {
-    throw InputError({.where = option,
-                      .what = "this is not KEY=VALUE",
-                      .found = excerpt(assignment),
-                      .fix = fmt::format("write it like {} awt.total=120", option)});
-  }
-  const std::string key(trimmed(std::string_view(assignment).substr(0, equals)));
-  const std::string text = assignment.substr(equals + 1);
-  toml::table holder;
-  try {
-    holder = toml::parse("value = " + text);
-  } catch (const toml::parse_error&) {
-    holder.insert("value", text);  // a word needs no quotes on the command line
-  }
-  add([=](Settings& settings) { apply(key, *holder.get("value"), option + " " + printable(key), settings); });
+void SettingChanges::apply_to(Settings& settings) const {
+  for (const Change& change : changes_) change(settings);
+  const std::size_t buckets = settings.hashmap.site_map.size();
+  if (buckets == 0 || std::countr_zero(buckets) == settings.hashmap.bucket_bits) return;
+  throw InputError({.where = settings.stated_at["hashmap.bucket_bits"],
+                    .what = fmt::format("hashmap.bucket_bits is {}, but hashmap.map_file has {} buckets",
+                                        settings.hashmap.bucket_bits, buckets),
+                    .fix = fmt::format("make it {}, or leave it out", std::countr_zero(buckets))});
 }
 
 void tie_tables_to_amps(Settings& settings) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/settings.h"
+#include "traces/setting.h"
 
 namespace ampflow::traces {
 
@@ -13,19 +14,22 @@ class SettingChanges {
  public:
   using Change = std::function<void(Settings&)>;
 
-  void add_file(const std::string& path, const std::string& encoding);
-  // `assignment` is KEY=VALUE, as given to `option`.
-  void add_assignment(const std::string& option, const std::string& assignment);
-
-  void apply_to(Settings& settings) const {
-    for (const Change& change : changes_) change(settings);
+  // `encoding` is that of files with no byte-order mark.
+  void add(const Setting& setting, const std::string& encoding = "");
+  void add_file(const std::string& path, const std::string& encoding = "");
+  void add_assignment(const std::string& option, const std::string& assignment,
+                      const std::string& encoding = "") {
+    add(parse_assignment(option, assignment), encoding);
   }
 
- private:
-  void add(Change change);
+  void apply_to(Settings& settings) const;
 
+ private:
   std::vector<Change> changes_;
 };
+
+// Every key, with NAME where a name goes.
+std::vector<std::string> system_keys();
 
 // Call once the described system is complete, and again after a what-if, so that each table's amp_rows is
 // measured against the system that it was given for.

@@ -1,0 +1,36 @@
+#include "traces/key_file.h"
+
+#include <fmt/format.h>
+
+#include "hashmap/row_hash.h"
+#include "traces/text/decoder.h"
+#include "traces/text/free_table.h"
+
+namespace ampflow::traces {
+
+std::uint32_t key_word_of(const Row& row, int column) {
+  const std::optional<std::int64_t> number =
+      row.has(column) ? row.if_integer(column) : 0;  // NULL hashes as 0
+  return number ? hashmap::key_word(*number) : hashmap::key_word(row.name(column));
+}
+
+std::vector<std::uint32_t> read_key_file(const std::string& path, const std::string& encoding) {
+  FreeTable table(decoded(open_bytes(path), encoding), [](std::span<const std::string> names) {
+    return names.size() == 1 && column_key(names[0]) == "key" ? 1 : 0;
+  });
+  if (table.names().size() > 1 || parse_number(table.names()[0], DecimalMark::kPoint)) {
+    table.refuse_header("this is not the header of a key file",
+                        "start with a line that says key, and follow it with one key a line");
+  }
+  std::vector<std::uint32_t> words;
+  table.read(Column::Type::kText, {}, [&](const Row& row) {
+    if (words.size() == kFileKeysMax) {
+      row.fail(0, fmt::format("more than {} keys", kFileKeysMax),
+               "keep a sample of them; a job starts over at the end of the file");
+    }
+    words.push_back(key_word_of(row, 0));
+  });
+  return words;
+}
+
+}  // namespace ampflow::traces
