@@ -91,7 +91,7 @@ class DbqlLog final : public TableTrace {
 
   void finish() override {
     sorter_.finish();
-    Histogram& responses = facts_.logged_response.emplace();
+    Histogram responses;
     WideNanos cpu_ns = 0;
     DistinctRequests log(sorter_);
     while (log.next()) {
@@ -107,19 +107,24 @@ class DbqlLog final : public TableTrace {
                         .what = "no requests: FirstRespTime is empty in every row",
                         .fix = "export requests that have ended"});
     }
-    facts_.cpu_s = to_seconds(cpu_ns);
+    log_.cpu_s = facts_.cpu_s = to_seconds(cpu_ns);
+    facts_.logged_response = responses;
+    log_.responses = LoggedResponses::of(responses);
+    log_.evidence = hardware_.evidence();
     note_skipped(unanswered_rows_, "have no FirstRespTime");
     note_skipped(log.repeats(), "repeat a request");
+    facts_.notes.emplace_back(
+        "A request holds one AWT on each of its AMPs for its logged run time, and keeps its logged "
+        "DelayTime. Any queueing within that run time counts as work.");
   }
 
   void settle_system(Settings& described, bool what_if) override {
-    system_.all_amps = hardware_.settle(described, what_if, facts_.notes);
+    log_.own_notes = facts_.notes.size();
+    log_.all_amps = system_.all_amps = log_.evidence.settle(described, what_if, facts_.notes);
+    log_.settings = settings_to_keep(described);
+    facts_.log = log_;
     system_.latency_ns = round_nanos(described.bynet.latency_us * kMicrosecond);
     system_.cpu_speed = described.system.cpu_speed;
-    facts_.notes.emplace_back(
-        "A request holds one AWT on each of its AMPs for its logged run time, and keeps its logged "
-        "DelayTime. "
-        "Any queueing within that run time counts as work.");
   }
 
   [[nodiscard]] const TraceFacts& facts() const override { return facts_; }
@@ -204,6 +209,7 @@ class DbqlLog final : public TableTrace {
   NameNumbers numbers_;
   RecordSorter sorter_;
   TraceFacts facts_;
+  LogFacts log_;
   LoggedHardware hardware_;
   LoggedSystem system_;
   Timestamp earliest_{.local_ns = kNever};

@@ -22,8 +22,8 @@ bool is_stated(const Settings& settings, const std::string& key) { return settin
 }  // namespace
 
 void LoggedHardware::observe(const LoggedRequest& request) {
-  active_amps_max_ = std::max<int>(active_amps_max_, request.amps);
-  amps_min_ = std::max({amps_min_, active_amps_max_, request.busiest_amp + 1});
+  evidence_.active_amps_max = std::max<int>(evidence_.active_amps_max, request.amps);
+  evidence_.amps_min = std::max({evidence_.amps_min, evidence_.active_amps_max, request.busiest_amp + 1});
 
   note_cores(request.cpu_ns, request.response_ns - request.start_ns);
   for (Window& window : windows_) {
@@ -42,10 +42,10 @@ void LoggedHardware::observe(const LoggedRequest& request) {
 
 void LoggedHardware::note_cores(WideNanos cpu_ns, Nanos within_ns) {
   // A second's grace, since some exports keep whole seconds only.
-  cores_min_ = std::max(cores_min_, to_seconds(cpu_ns) / to_seconds(within_ns + kSecond));
+  evidence_.cores_min = std::max(evidence_.cores_min, to_seconds(cpu_ns) / to_seconds(within_ns + kSecond));
 }
 
-int LoggedHardware::settle(Settings& described, bool what_if, std::vector<std::string>& notes) const {
+int HardwareEvidence::settle(Settings& described, bool what_if, std::vector<std::string>& notes) const {
   constexpr double kAccountingSlack = 1.05;
   const bool cores_stated = is_stated(described, "system.cores_per_node");
   if (what_if && !(cores_stated && is_stated(described, "system.nodes"))) {
@@ -60,45 +60,45 @@ int LoggedHardware::settle(Settings& described, bool what_if, std::vector<std::s
     notes.emplace_back(
         "CPU is taken as never short: the logged times already hold any wait for it. "
         "--logged system.cores_per_node=N gives the real number.");
-  } else if (cores_min_ > kAccountingSlack * system.nodes * system.cores_per_node) {
+  } else if (cores_min > kAccountingSlack * system.nodes * system.cores_per_node) {
     throw InputError(
         {.where = described.stated_at["system.cores_per_node"],
          .what = fmt::format(
              "the log used at least {:.1f} CPUs at once, and system.nodes x system.cores_per_node is {}",
-             cores_min_, std::int64_t{system.nodes} * system.cores_per_node),
+             cores_min, std::int64_t{system.nodes} * system.cores_per_node),
          .fix = fmt::format("state the logged system's nodes and logical CPUs{}", kHardwareSql)});
   }
   return all_amps;
 }
 
-int LoggedHardware::settle_amps(Settings& described, std::vector<std::string>& notes) const {
+int HardwareEvidence::settle_amps(Settings& described, std::vector<std::string>& notes) const {
   auto& system = described.system;
   const bool nodes_stated = is_stated(described, "system.nodes");
   const bool size_stated = is_stated(described, "system.amps_per_node");
-  if (nodes_stated && size_stated ? described.amps() < amps_min_ : nodes_stated && system.nodes > amps_min_) {
+  if (nodes_stated && size_stated ? described.amps() < amps_min : nodes_stated && system.nodes > amps_min) {
     throw InputError(
         {.where = described.stated_at["system.nodes"],
-         .what = fmt::format("the log shows {} AMPs, which the stated nodes do not fit", amps_min_),
+         .what = fmt::format("the log shows {} AMPs, which the stated nodes do not fit", amps_min),
          .fix =
              "state the logged system.nodes and system.amps_per_node; SELECT HASHAMP() + 1 counts the AMPs"});
   }
   if (nodes_stated && size_stated) {
-    if (described.amps() > active_amps_max_) {
+    if (described.amps() > active_amps_max) {
       notes.push_back(
           fmt::format("No logged request used more than {} of the {} AMPs, so none speeds up with more AMPs.",
-                      active_amps_max_, described.amps()));
+                      active_amps_max, described.amps()));
     }
     return static_cast<int>(described.amps());
   }
   if (nodes_stated) {
-    system.amps_per_node = (amps_min_ + system.nodes - 1) / system.nodes;
+    system.amps_per_node = (amps_min + system.nodes - 1) / system.nodes;
   } else {
-    if (!size_stated && amps_min_ % system.amps_per_node != 0) system.amps_per_node = amps_min_;
-    system.nodes = (amps_min_ + system.amps_per_node - 1) / system.amps_per_node;
+    if (!size_stated && amps_min % system.amps_per_node != 0) system.amps_per_node = amps_min;
+    system.nodes = (amps_min + system.amps_per_node - 1) / system.amps_per_node;
   }
-  notes.push_back(fmt::format("The log shows {} AMPs, taken as {} x {} (nodes x AMPs per node).", amps_min_,
+  notes.push_back(fmt::format("The log shows {} AMPs, taken as {} x {} (nodes x AMPs per node).", amps_min,
                               system.nodes, system.amps_per_node));
-  return amps_min_;
+  return amps_min;
 }
 
 }  // namespace ampflow::traces

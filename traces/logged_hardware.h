@@ -9,14 +9,26 @@
 namespace ampflow::traces {
 
 // What a log proves about the hardware that it came from.
+struct HardwareEvidence {
+  int active_amps_max = 1;
+  int amps_min = 1;
+  double cores_min = 0;
+
+  // Checks what the user said of the system against the log, fills in the rest, and says so in `notes`.
+  // Returns the number of AMPs that an all-AMP request has in the log.
+  int settle(Settings& described, bool what_if, std::vector<std::string>& notes) const;
+
+ private:
+  int settle_amps(Settings& described, std::vector<std::string>& notes) const;
+};
+
+// Gathers that evidence.
 class LoggedHardware {
  public:
   // In order of start.
   void observe(const LoggedRequest& request);
 
-  // Checks what the user said of the system against the log, fills in the rest, and says so in `notes`.
-  // Returns the number of AMPs that an all-AMP request has in the log.
-  int settle(Settings& described, bool what_if, std::vector<std::string>& notes) const;
+  [[nodiscard]] const HardwareEvidence& evidence() const { return evidence_; }
 
  private:
   // CPU used by the requests that lie wholly within one stretch of the clock.
@@ -27,11 +39,8 @@ class LoggedHardware {
   };
 
   void note_cores(WideNanos cpu_ns, Nanos within_ns);
-  int settle_amps(Settings& described, std::vector<std::string>& notes) const;
 
-  int active_amps_max_ = 1;
-  int amps_min_ = 1;
-  double cores_min_ = 0;
+  HardwareEvidence evidence_;
   std::array<Window, 2> windows_ = {{{60 * kSecond}, {3600 * kSecond}}};
   // The same for the present stretch without an idle moment.
   Nanos busy_from_ns_ = 0;

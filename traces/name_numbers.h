@@ -17,6 +17,10 @@ class NameNumbers {
   std::uint32_t workload(const Row& row, int column);
   std::uint16_t table(const Row& row, int column);
   std::uint32_t session(std::string_view name);
+  std::uint32_t add_stream(StreamJob job) {
+    names_.streams.push_back(std::move(job));
+    return static_cast<std::uint32_t>(names_.streams.size() - 1);
+  }
 
   [[nodiscard]] const TraceNames& names() const { return names_; }
 

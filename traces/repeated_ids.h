@@ -15,8 +15,9 @@ namespace ampflow::traces {
 // pass for a request of its own. To bound its memory it looks at the first few million requests only.
 class RepeatedIds {
  public:
+  static constexpr std::size_t kCheckedMax = 4'000'000;
+
   void add(std::string_view id, std::size_t line) {
-    constexpr std::size_t kCheckedMax = 4'000'000;
     if (seen_.size() == kCheckedMax) return;
     seen_.emplace_back(XXH3_64bits(id.data(), id.size()), line);
     rising_ = rising_ && std::pair(last_.size(), std::string_view(last_)) < std::pair(id.size(), id);

@@ -9,10 +9,6 @@ class TableTrace : public Trace {
  public:
   virtual void add_file(ByteStream& text, const Header& header, const Spelling& spelling) = 0;
   virtual void finish() = 0;
-
- protected:
-  // Enough to spread the cost of a batch, and little enough to stay in the cache.
-  static constexpr std::size_t kBatchRows = 1024;
 };
 
 }  // namespace ampflow::traces

@@ -4,6 +4,8 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
+#include "traces/aft/frames.h"
+#include "traces/aft/reader.h"
 #include "traces/dbql_log.h"
 #include "traces/text/decoder.h"
 #include "traces/trace_csv.h"
@@ -33,7 +35,15 @@ std::unique_ptr<Trace> read_trace(std::span<const std::string> paths, const Read
   std::unique_ptr<TableTrace> trace;
   bool is_log = false;
   for (const std::string& path : paths) {
-    const std::unique_ptr<ByteStream> text = decoded(open_bytes(path, options.progress), options.encoding);
+    std::unique_ptr<ByteStream> bytes = open_bytes(path, options.progress);
+    if (bytes->peek().starts_with(aft::kSignature.substr(0, 4))) {
+      if (paths.size() == 1) return aft::open_trace(std::move(bytes), path);
+      throw InputError({.where = bytes->name(),
+                        .what = "a binary trace cannot be read together with other inputs",
+                        .fix = "import all of their sources in one command; ampflow import F.aft -o F.csv "
+                               "turns a binary trace back into a source"});
+    }
+    const std::unique_ptr<ByteStream> text = decoded(std::move(bytes), options.encoding);
     const std::optional<Header> header = find_header(text->name(), text->peek(), schemas);
     if (!header) refuse_unknown(text->name(), text->peek());
 

@@ -10,9 +10,14 @@
 #include "core/request.h"
 #include "core/settings.h"
 #include "traces/byte_stream.h"
+#include "traces/log_facts.h"
 #include "traces/text/row.h"
 
 namespace ampflow::traces {
+
+// Enough to spread the cost of a batch, and little enough to stay in the cache.
+inline constexpr std::size_t kBatchRows = 1024;
+inline constexpr double kStreamRowsPerMinMax = 1e12;
 
 struct TraceFacts {
   std::uint64_t requests = 0;
@@ -21,12 +26,14 @@ struct TraceFacts {
   Nanos first_arrival_ns = kNever;
   Nanos last_arrival_ns = 0;
   std::int64_t origin_day = kDefaultOriginDay;  // time 0 is its midnight
-  std::optional<Histogram> logged_response;
+  std::optional<Histogram> logged_response{};
+  std::optional<LogFacts> log{};
   // What was assumed or left out, in sentences for the summary.
-  std::vector<std::string> notes;
+  std::vector<std::string> notes{};
 };
 
-// An input that has been read and found sound, whatever its format.
+// An input, whatever its format. Text has been read and found sound. A binary trace is read as it is
+// replayed: until read_to_end() it may prove damaged, and its facts lack the requests, arrivals and CPU.
 class Trace {
  public:
   virtual ~Trace() = default;
@@ -40,6 +47,8 @@ class Trace {
   [[nodiscard]] virtual const TraceNames& names() const = 0;
   // The requests from the start, in order of arrival. Without `with_labels` they may come with none.
   [[nodiscard]] virtual std::unique_ptr<RequestSource> requests(bool with_labels) = 0;
+  // Call it before giving any result, even if the replay stopped early.
+  virtual void read_to_end() {}
 };
 
 struct ReadOptions {
@@ -48,7 +57,7 @@ struct ReadOptions {
   ReadProgress progress;
 };
 
-// Reads files of one kind, trace CSVs or DBQL exports, as one trace.
+// Reads trace CSVs, or DBQL exports, or one binary trace.
 std::unique_ptr<Trace> read_trace(std::span<const std::string> paths, const ReadOptions& options);
 
 }  // namespace ampflow::traces

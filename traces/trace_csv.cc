@@ -10,9 +10,11 @@
 #include "core/input_error.h"
 #include "core/text.h"
 #include "hashmap/row_hash.h"
+#include "traces/cpu_tally.h"
 #include "traces/name_numbers.h"
 #include "traces/record_sorter.h"
 #include "traces/repeated_ids.h"
+#include "traces/step_rules.h"
 #include "traces/text/table_reader.h"
 
 namespace ampflow::traces {
@@ -21,47 +23,76 @@ namespace {
 // clang-format off
 enum : std::uint8_t {
   kRequest, kAt, kSession, kWorkload, kThink, kParse, kStep, kKind, kEach, kTotal, kHot, kCpu, kAmp, kKey, kAmps,
-  kTable, kRows
+  kTable, kRows, kLockMode, kTables, kSessions, kPack, kSerialize, kKeys, kZipf, kRate, kDelay, kOriginDate
 };
 using enum Column::Type;
 constexpr auto kColumns = std::to_array<Column>({
     {"request", kText, true}, {"at_s", kNumber, true}, {"session"}, {"workload"}, {"think_s", kNumber},
     {"parse_s", kNumber}, {"step", kInteger}, {"kind"}, {"each_s", kNumber}, {"total_s", kNumber},
     {"hot_s", kNumber}, {"cpu", kNumber}, {"amp", kInteger}, {"key"}, {"amps", kInteger}, {"table"},
-    {"rows", kInteger},
-    // Part of the format, but of no effect on the kinds of step and the limits that are modelled.
-    {"lock"}, {"tables"}, {"sessions"}, {"pack"}, {"serialize"}, {"keys"}, {"io_mb"}, {"bynet_mb"}});
+    {"rows", kInteger}, {"lock"}, {"tables", kInteger}, {"sessions", kInteger}, {"pack", kInteger}, {"serialize"},
+    {"keys", kInteger}, {"zipf", kNumber}, {"rate", kNumber}, {"delay_s", kNumber}, {"origin_date"},
+    // Part of the format, but of no effect on the limits that are modelled.
+    {"io_mb"}, {"bynet_mb"}});
 // clang-format on
 
-StepKind read_kind(const Row& row) {
-  if (!row.has(kKind)) return StepKind::kAll;
-  for (std::size_t kind = 0; kind < kStepKindNames.size(); ++kind) {
-    if (equal_ignoring_case(row.raw(kKind), kStepKindNames[kind])) return static_cast<StepKind>(kind);
+// The kind in the only row of a request that never reaches an AMP.
+constexpr std::string_view kNoStepKind = "none";
+
+// The index of the cell's word, or 0 for an empty cell.
+std::size_t read_choice(const Row& row, int column, std::span<const std::string_view> words) {
+  if (!row.has(column)) return 0;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (equal_ignoring_case(row.raw(column), words[index])) return index;
   }
-  row.fail(kKind, "this kind of step is not one that ampflow models",
-           fmt::format("use {}", fmt::join(kStepKindNames, ", ")));
+  row.fail(column, "this is not one of the column's values", fmt::format("use {}", fmt::join(words, ", ")));
 }
 
-Step read_step(const Row& row, NameNumbers& numbers) {
-  Step step{
-      .each_ns = row.seconds(kEach),
-      .total_ns = row.seconds(kTotal),
-      .hot_ns = row.seconds(kHot),
-      .rows = static_cast<std::uint64_t>(row.integer(kRows, 0, 1'000'000'000'000'000)),
-      .cpu_ppm = static_cast<std::uint32_t>(round_nanos(row.number(kCpu, 1) * kWholeCorePpm)),
-      .place = static_cast<std::uint32_t>(row.integer(kAmp, 0, std::numeric_limits<std::uint32_t>::max())),
-      .amps = static_cast<std::uint16_t>(row.integer(kAmps, 1, limits::kAmps)),
-      .table = numbers.table(row, kTable),
-      .kind = read_kind(row),
-      .by_key = !row.raw(kKey).empty()};
-  if (step.by_key) {
+StreamJob read_stream(const Row& row) {
+  static constexpr auto kFlags = std::to_array<std::string_view>({"false", "true", "no", "yes", "0", "1"});
+  const StreamJob usual;
+  StreamJob job{.name = std::string(row.name(kRequest)),
+                .sessions = static_cast<std::uint32_t>(
+                    row.integer(kSessions, 1, limits::kStreamSessions, usual.sessions)),
+                .pack = static_cast<std::uint32_t>(row.integer(kPack, 1, limits::kPackRows, usual.pack)),
+                .serialize = read_choice(row, kSerialize, kFlags) % 2 == 1,
+                .keys = static_cast<std::uint64_t>(row.integer(kKeys, 0, limits::kKeys)),
+                .zipf = row.number(kZipf, limits::kZipf),
+                .rows_per_min = row.number(kRate, kStreamRowsPerMinMax)};
+  if (job.zipf > 0 && job.keys == 0)
+    row.fail(kZipf, "zipf needs a number of keys to draw from", "give it in the column keys");
+  return job;
+}
+
+void read_place(const Row& row, NameNumbers& numbers, Step& step) {
+  if (step.kind == StepKind::kStream) {
+    if (numbers.names().streams.size() == limits::kStreams)
+      row.fail(kKind, fmt::format("more than {} streams", limits::kStreams), "replay a shorter period");
+    step.place = numbers.add_stream(read_stream(row));
+  } else if (row.raw(kKey).empty()) {
+    step.place = static_cast<std::uint32_t>(row.integer(kAmp, 0, std::numeric_limits<std::uint32_t>::max()));
+  } else {
     if (row.has(kAmp)) row.fail(kKey, "the row has both an amp and a key", "leave one of them empty");
     const std::optional<std::int64_t> number = row.has(kKey) ? row.if_integer(kKey) : 0;  // NULL hashes as 0
     step.place = number ? hashmap::key_word(*number) : hashmap::key_word(row.name(kKey));
+    step.by_key = true;
   }
-  if (step.kind == StepKind::kGroup && step.amps == 0) {
-    row.fail(kAmps, "a group step has no size", "give the number of its AMPs in the column amps");
-  }
+}
+
+Step read_step(const Row& row, NameNumbers& numbers) {
+  using enum StepKind;
+  Step step{.each_ns = row.seconds(kEach),
+            .total_ns = row.seconds(kTotal),
+            .hot_ns = row.seconds(kHot),
+            .rows = static_cast<std::uint64_t>(row.integer(kRows, 0, limits::kRows)),
+            .cpu_ppm = static_cast<std::uint32_t>(round_nanos(row.number(kCpu, 1) * kWholeCorePpm)),
+            .amps = static_cast<std::uint16_t>(row.integer(kAmps, 1, limits::kAmps)),
+            .table = numbers.table(row, kTable),
+            .kind = static_cast<StepKind>(read_choice(row, kKind, kStepKindNames))};
+  read_place(row, numbers, step);
+  if (step.kind == kLock) step.lock = static_cast<LockMode>(read_choice(row, kLockMode, kLockModeNames));
+  if (step.kind == kMultiloadAcquire || step.kind == kMultiloadApply)
+    step.target_tables = static_cast<std::uint8_t>(row.integer(kTables, 1, limits::kTargetTables, 1));
   return step;
 }
 
@@ -71,14 +102,19 @@ class TraceCsv final : public TableTrace {
     check_other_columns(header);
     RepeatedIds ids;
     read_rows(text, header, {spelling, true}, [&](const Row& row) {
-      if (steps_.empty() || row.raw(kRequest) != std::string_view(labels_.data(), id_bytes_)) {
-        store_request();
+      const bool begins = labels_.empty() || row.raw(kRequest) != std::string_view(labels_.data(), id_bytes_);
+      if (begins) {
+        store_request(header);
         begin_request(row);
         ids.add(row.raw(kRequest), row.line());
       }
-      add_step(row);
+      const bool stepless = equal_ignoring_case(row.raw(kKind), kNoStepKind);
+      if (!begins && (stepless || steps_.empty())) {
+        row.fail(kKind, "a row of kind none must be the only row of its request", "remove that row");
+      }
+      if (!stepless) add_step(row);
     });
-    store_request();
+    store_request(header);
     if (const auto repeat = ids.find()) {
       throw InputError(
           {.where = header.place(repeat->line, header.field_of[kRequest]),
@@ -90,11 +126,7 @@ class TraceCsv final : public TableTrace {
   void finish() override { sorter_.finish(); }
 
   void settle_system(Settings& described, bool /*what_if*/) override {
-    facts_.cpu_s = 0;
-    for (std::int64_t amps = 0; amps < std::ssize(cpu_ns_by_amps_); ++amps) {
-      const std::int64_t reached = amps == 0 ? described.amps() : std::min(amps, described.amps());
-      facts_.cpu_s += cpu_ns_by_amps_[amps] * static_cast<double>(reached) / kSecond;
-    }
+    facts_.cpu_s = cpu_.seconds_on(described.amps());
   }
 
   [[nodiscard]] const TraceFacts& facts() const override { return facts_; }
@@ -110,7 +142,7 @@ class TraceCsv final : public TableTrace {
 
     void read(RequestBatch& batch) override {
       batch.clear();
-      while (batch.steps.size() < kBatchRows) {
+      while (std::max(batch.requests.size(), batch.steps.size()) < kBatchRows) {
         std::span<const std::byte> record = records_.next();
         if (record.empty()) break;
         const Request& request = batch.requests.emplace_back(take_value<Request>(record));
@@ -128,6 +160,7 @@ class TraceCsv final : public TableTrace {
   struct NumberedStep {
     std::pair<std::int64_t, int> number;
     Step step;
+    std::size_t line;
   };
 
   // A misspelt column would silently take its default.
@@ -135,10 +168,11 @@ class TraceCsv final : public TableTrace {
     for (std::size_t field = 0; field < header.names.size(); ++field) {
       const std::string key = column_key(header.names[field]);
       if (key.empty() || std::ranges::count(header.field_of, static_cast<int>(field)) > 0) continue;
-      for (int column = 0; column <= kRows; ++column) {
+      for (int column = 0; column <= kOriginDate; ++column) {
         const std::string known = column_key(kColumns[column].name);
         const bool near =
-            key.starts_with(known) || edit_distance(key, known) <= (known.size() > 6 ? 2U : 1U) ||
+            key.starts_with(known) ||
+            (key[0] == known[0] && edit_distance(key, known) <= (known.size() > 6 ? 2U : 1U)) ||
             (kColumns[column].name.ends_with("_s") && key.starts_with(known.substr(0, known.size() - 1)));
         if (header.has(column) || !near) continue;
         throw InputError(
@@ -159,12 +193,25 @@ class TraceCsv final : public TableTrace {
     request_ = {.at_ns = row.seconds(kAt, limits::kArrivalNs),
                 .think_ns = row.seconds(kThink),
                 .parse_ns = row.seconds(kParse),
+                .delay_ns = row.seconds(kDelay),
                 .session = numbers_.session(session),
                 .workload = numbers_.workload(row, kWorkload)};
-    labels_.clear();
+    if (row.has(kOriginDate)) read_origin(row);
     append_label(labels_, row.name(kRequest));
     id_bytes_ = labels_.size() - 1;
     if (!session.empty()) append_label(labels_, session);
+  }
+
+  void read_origin(const Row& row) {
+    const auto midnight =
+        parse_timestamp(fmt::format("{} 00:00:00", row.raw(kOriginDate)), DateOrder::kUnknown);
+    if (!midnight) row.fail(kOriginDate, "cannot read this date", "write it as YYYY-MM-DD");
+    const std::int64_t day = midnight->local_ns / kDay;
+    if (std::exchange(dated_, true) && day != facts_.origin_day) {
+      row.fail(kOriginDate, "an earlier row gives another origin_date",
+               "count every at_s from the midnight of one date");
+    }
+    facts_.origin_day = day;
   }
 
   void add_step(const Row& row) {
@@ -176,17 +223,21 @@ class TraceCsv final : public TableTrace {
         steps_.empty() ? std::pair<std::int64_t, int>(-1, 0) : steps_.back().number;
     ++number.second;
     if (row.has(kStep)) number = {row.integer(kStep, 0, std::numeric_limits<std::int32_t>::max()), 0};
-    const Step& step = steps_.emplace_back(NumberedStep{number, read_step(row, numbers_)}).step;
-
-    const double cpu = static_cast<double>(step.cpu_ppm) / kWholeCorePpm;
-    const auto amps = static_cast<std::size_t>(stated_amps(step));
-    if (amps >= cpu_ns_by_amps_.size()) cpu_ns_by_amps_.resize(amps + 1);
-    cpu_ns_by_amps_[amps] += cpu * static_cast<double>(step.each_ns);
-    cpu_ns_by_amps_[1] += cpu * static_cast<double>(step.total_ns + step.hot_ns);
+    steps_.push_back({number, read_step(row, numbers_), row.line()});
+    cpu_.add(steps_.back().step);
   }
 
-  void store_request() {
-    if (steps_.empty()) return;
+  void check_steps(const Header& header) const {
+    const std::optional<StepFault> fault = find_step_fault(ordered_);
+    if (!fault) return;
+    const auto column = std::ranges::find(kColumns, fault->column, &Column::name) - kColumns.begin();
+    throw InputError({.where = header.place_of(steps_[fault->step].line, static_cast<int>(column)),
+                      .what = std::string(fault->what),
+                      .fix = std::string(fault->fix)});
+  }
+
+  void store_request(const Header& header) {
+    if (labels_.empty()) return;
     if (!std::ranges::is_sorted(steps_, {}, &NumberedStep::number))
       std::ranges::stable_sort(steps_, {}, &NumberedStep::number);
     ordered_.clear();
@@ -194,11 +245,13 @@ class TraceCsv final : public TableTrace {
       ordered_.emplace_back(steps_[i].step).joins_previous =
           i > 0 && steps_[i].number == steps_[i - 1].number;
     }
+    check_steps(header);
     steps_.clear();
     request_.step_count = static_cast<std::uint32_t>(ordered_.size());
     request_.label_bytes = static_cast<std::uint32_t>(labels_.size());
     sorter_.add(request_.at_ns,
                 {bytes_of(request_), std::as_bytes(std::span(ordered_)), std::as_bytes(std::span(labels_))});
+    labels_.clear();
     ++facts_.requests;
     facts_.first_arrival_ns = std::min(facts_.first_arrival_ns, request_.at_ns);
     facts_.last_arrival_ns = std::max(facts_.last_arrival_ns, request_.at_ns);
@@ -207,11 +260,11 @@ class TraceCsv final : public TableTrace {
   NameNumbers numbers_;
   RecordSorter sorter_;
   TraceFacts facts_;
-  // CPU on each AMP of a step, by how many AMPs it has; 0 stands for all, which only the system can say.
-  std::vector<double> cpu_ns_by_amps_ = {0, 0};
+  CpuTally cpu_;
+  bool dated_ = false;
 
   Request request_;
-  std::string labels_;
+  std::string labels_;  // empty between requests
   std::size_t id_bytes_ = 0;
   std::vector<NumberedStep> steps_;
   std::vector<Step> ordered_;

@@ -24,6 +24,10 @@ void add_system_options(CLI::App& command, SystemOptions& options) {
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false)
       ->group(group);
+}
+
+void add_what_if_options(CLI::App& command, SystemOptions& options) {
+  const std::string group = "The system";
   command.add_option("--change", options.change_file, "A what-if, laid over it")
       ->type_name("F.toml")
       ->group(group);
@@ -49,9 +53,9 @@ void add_host_options(CLI::App& command, HostOptions& options) {
 }
 
 template <class Choice>
-void add_choice(CLI::App& command, const std::string& name, Choice& choice,
-                const std::map<std::string, Choice>& choices) {
-  command
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Choice& choice,
+                        const std::map<std::string, Choice>& choices) {
+  return command
       .add_option_function<std::string>(
           name, [&choice, choices](const std::string& word) { choice = choices.at(word); })
       ->check(CLI::IsMember(choices))
@@ -62,6 +66,11 @@ void add_choice(CLI::App& command, const std::string& name, Choice& choice,
 void add_reading_options(CLI::App& command, Options& options) {
   using traces::DateOrder;
   using traces::DecimalMark;
+  command
+      .add_option("INPUT", options.inputs,
+                  "DBQL exports, trace CSVs or one .aft file; plain, gzip or zstd; - is standard input")
+      ->required()
+      ->type_name("");
   add_choice(command, "--date-order", options.spelling.date_order,
              {{"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst}});
   add_choice(command, "--decimal-mark", options.spelling.decimal_mark,
@@ -69,6 +78,22 @@ void add_reading_options(CLI::App& command, Options& options) {
   command.add_option("--encoding", options.encoding, "Such as windows-1252; the default is UTF-8")
       ->type_name("NAME")
       ->group("Where a file does not show how to read it");
+}
+
+CLI::App& add_import(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("import", "Convert once to a binary trace, or back to a trace CSV");
+  command.add_option("-o,--out", options.out, "F.aft or F.csv; - is standard output")
+      ->required()
+      ->type_name("FILE");
+  add_choice(command, "--format", options.format, {{"aft", TraceFormat::kAft}, {"csv", TraceFormat::kCsv}})
+      ->description("The default is csv for a name that ends in .csv, or else aft")
+      ->group("Options");
+  add_reading_options(command, options);
+  add_system_options(command, options.system);
+  command.footer(
+      "Examples:\n  ampflow import dbql.csv.gz --logged system.nodes=4 --logged system.cores_per_node=24 -o "
+      "day.aft\n  ampflow import day.aft -o day.csv");
+  return command;
 }
 
 int run(int argc, char** argv) {
@@ -79,11 +104,6 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   CLI::App& replay = *app.add_subcommand("replay", "Replay a DBQL export or a trace");
-  replay
-      .add_option("INPUT", options.inputs,
-                  "DBQL exports or trace CSVs; plain, gzip or zstd; - is standard input")
-      ->required()
-      ->type_name("");
   replay.add_option("--out", options.out, "Write summary.json, requests.csv and sawt.csv here")
       ->type_name("DIR");
   add_reading_options(replay, options);
@@ -92,6 +112,8 @@ int run(int argc, char** argv) {
       "  ampflow replay dbql.csv --logged system.nodes=4 --logged system.cores_per_node=24 --set "
       "awt.total=120");
 
+  const CLI::App& import_command = add_import(app, options);
+
   CLI::App& topology =
       *app.add_subcommand("topology", "Show how a system's AMPs are laid out on this machine");
   topology.footer("Example:\n  ampflow topology --set system.nodes=100");
@@ -99,6 +121,7 @@ int run(int argc, char** argv) {
   for (CLI::App* command : {&replay, &topology}) {
     command->add_flag("--json", options.json, "Print JSON in place of text");
     add_system_options(*command, options.system);
+    add_what_if_options(*command, options.system);
     add_host_options(*command, options.host);
   }
 
@@ -114,7 +137,10 @@ int run(int argc, char** argv) {
     std::cerr << app.help();
     return kBadInput;
   }
-  if (!(std::cout << (replay.parsed() ? run_replay(options) : run_topology(options)) << std::flush)) {
+  auto* run_command = run_topology;
+  if (replay.parsed()) run_command = run_replay;
+  if (import_command.parsed()) run_command = run_import;
+  if (!(std::cout << run_command(options) << std::flush)) {
     throw InputError({.what = "cannot write to standard output", .fix = "check where it leads"});
   }
   return 0;

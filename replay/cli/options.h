@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct HostOptions {
   std::string simd = "best";
 };
 
+enum class TraceFormat : std::uint8_t { kByName, kAft, kCsv };
+
 struct Options {
   std::vector<std::string> inputs;
   std::string encoding;
@@ -27,11 +30,20 @@ struct Options {
   SystemOptions system;
   HostOptions host;
   std::string out;
+  TraceFormat format = TraceFormat::kByName;
   bool json = false;
+
+  // No output may replace one of these.
+  [[nodiscard]] std::vector<std::string> files_read() const {
+    std::vector<std::string> files = inputs;
+    files.insert(files.end(), {system.system_file, system.change_file});
+    return files;
+  }
 };
 
 // Each returns what goes to standard output.
 std::string run_replay(const Options& options);
+std::string run_import(const Options& options);
 std::string run_topology(const Options& options);
 
 }  // namespace ampflow::cli

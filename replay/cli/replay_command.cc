@@ -22,23 +22,22 @@ double peak_rss_mb() {
   return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
-std::vector<std::string> files_read(const Options& options) {
-  std::vector<std::string> files = options.inputs;
-  files.insert(files.end(), {options.system.system_file, options.system.change_file});
-  return files;
+// 0 for a trace that has yet to be read.
+Nanos known_span_ns(const traces::TraceFacts& facts, const System& system) {
+  if (facts.requests == 0) return 0;
+  return round_nanos(static_cast<double>(facts.last_arrival_ns - facts.first_arrival_ns) /
+                     system.arrival_rate);
 }
 
 // What --out writes.
 class ResultFiles {
  public:
   ResultFiles(const Options& options, const System& system, const traces::Trace& trace)
-      : inputs_(files_read(options)),
+      : inputs_(options.files_read()),
         folder_(options.out, inputs_),
         requests_(folder_.add("requests.csv"), trace.names(), trace.facts().origin_day),
-        sawt_(
-            folder_.add("sawt.csv"), system, trace.facts().origin_day,
-            round_nanos(static_cast<double>(trace.facts().last_arrival_ns - trace.facts().first_arrival_ns) /
-                        system.arrival_rate)),
+        sawt_(folder_.add("sawt.csv"), system, trace.facts().origin_day,
+              known_span_ns(trace.facts(), system)),
         summary_(folder_.add("summary.json")) {}
 
   void observe(std::vector<Observer*>& observers) { observers.insert(observers.end(), {&requests_, &sawt_}); }
@@ -70,8 +69,10 @@ std::string run_replay(const Options& options) {
     sorting_threads.emplace(tbb::global_control::max_allowed_parallelism, options.host.threads);
 
   report::ProgressBar bar;
+  std::string_view activity = "Reading";
   const std::unique_ptr<traces::Trace> trace = traces::read_trace(
-      options.inputs, {options.encoding, options.spelling, [&](double done) { bar.show("Reading", done); }});
+      options.inputs, {options.encoding, options.spelling, [&](double done) { bar.show(activity, done); }});
+  activity = "Replaying";  // a binary trace is read as it is replayed, and its bytes are the measure
   const Settings settings = scenario.settle(trace.get());
   const System system(settings, trace->names());
 
@@ -79,11 +80,12 @@ std::string run_replay(const Options& options) {
   report::ReplayProgress progress(bar, trace->facts().requests);
   std::optional<ResultFiles> files;
   std::vector<Observer*> observers = {&scorecard};
-  if (bar.wanted()) observers.push_back(&progress);
+  if (bar.wanted() && trace->facts().requests > 0) observers.push_back(&progress);
   if (!options.out.empty()) files.emplace(options, system, *trace).observe(observers);
 
   const engine::Run run = engine::replay(system, *trace->requests(files.has_value()), observers, topology,
                                          {.threads = options.host.threads});
+  trace->read_to_end();
 
   const analysis::Score score = std::move(scorecard).finish(run.outcome);
   const std::vector<std::string> what_ifs = scenario.what_ifs();

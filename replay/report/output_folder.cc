@@ -12,10 +12,18 @@ namespace ampflow::report {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(fs::path path)
-    : path_(std::move(path)),
-      partial_path_(path_.parent_path() / fmt::format(".{}.{}.partial", path_.filename().string(), getpid())),
-      file_(std::fopen(partial_path_.c_str(), "wb")) {
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  std::error_code missing;
+  if (path_ == "-") {
+    path_ = "standard output";
+    file_.reset(fdopen(dup(STDOUT_FILENO), "wb"));
+  } else if (fs::is_other(path_, missing)) {
+    file_.reset(std::fopen(path_.c_str(), "wb"));
+  } else {
+    if (fs::is_symlink(path_, missing) && fs::exists(path_, missing)) path_ = fs::canonical(path_);
+    partial_path_ = path_.parent_path() / fmt::format(".{}.{}.partial", path_.filename().string(), getpid());
+    file_.reset(std::fopen(partial_path_.c_str(), "wb"));
+  }
   if (!file_) fail();
 }
 
@@ -39,7 +47,17 @@ void OutputFile::close() {
 }
 
 void OutputFile::publish() {
-  if (std::rename(partial_path_.c_str(), path_.c_str()) != 0) fail();
+  if (!partial_path_.empty() && std::rename(partial_path_.c_str(), path_.c_str()) != 0) fail();
+}
+
+void refuse_to_replace(const fs::path& path, std::span<const std::string> inputs, const std::string& fix) {
+  std::error_code missing;
+  const auto is_it = [&](const std::string& input) {
+    return fs::equivalent(input == "-" ? "/dev/stdin" : input, path, missing);
+  };
+  if (path == "-" || !(fs::is_directory(path, missing) || std::ranges::any_of(inputs, is_it))) return;
+  throw InputError(
+      {.where = printable(path.string()), .what = "a result would replace this input or folder", .fix = fix});
 }
 
 OutputFolder::OutputFolder(fs::path folder, std::span<const std::string> inputs)
@@ -60,13 +78,7 @@ OutputFolder::~OutputFolder() {
 
 OutputFile& OutputFolder::add(const std::string& name) {
   const fs::path path = folder_ / name;
-  std::error_code missing;
-  const auto is_it = [&](const std::string& input) { return fs::equivalent(input, path, missing); };
-  if (fs::is_directory(path, missing) || std::ranges::any_of(inputs_, is_it)) {
-    throw InputError({.where = printable(path.string()),
-                      .what = "a result would replace this input or folder",
-                      .fix = "give --out another folder"});
-  }
+  refuse_to_replace(path, inputs_, "give --out another folder");
   return files_.emplace_back(path);
 }
 

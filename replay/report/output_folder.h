@@ -9,7 +9,8 @@
 
 namespace ampflow::report {
 
-// A result file, which keeps a temporary name until it is whole.
+// A result file, which keeps a temporary name until it is whole. Standard output ("-"), a pipe or a device
+// cannot be renamed, and is written as it comes.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
@@ -29,6 +30,10 @@ class OutputFile {
   std::filesystem::path partial_path_;
   traces::File file_;
 };
+
+// Throws InputError if `path` is a folder or one of `inputs`.
+void refuse_to_replace(const std::filesystem::path& path, std::span<const std::string> inputs,
+                       const std::string& fix);
 
 // The files of one result. Unless commit() is reached, an earlier result in the folder stays as it was.
 class OutputFolder {

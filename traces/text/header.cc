@@ -85,6 +85,10 @@ std::string Header::place(std::size_t at_line, std::size_t field) const {
   return fmt::format("{}, line {}, column {}{}", file, at_line, field + 1, name);
 }
 
+std::string Header::place_of(std::size_t at_line, int column) const {
+  return has(column) ? place(at_line, field_of[column]) : fmt::format("{}, line {}", file, at_line);
+}
+
 std::string column_key(std::string_view name) {
   std::string key = lower_case(name);
   std::erase_if(key, [](unsigned char c) { return std::isalnum(c) == 0; });

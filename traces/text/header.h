@@ -31,6 +31,8 @@ struct Header {
 
   [[nodiscard]] bool has(int column) const { return field_of[column] != kAbsent; }
   [[nodiscard]] std::string place(std::size_t at_line, std::size_t field) const;
+  // Of a schema column, or just the line if the file lacks it.
+  [[nodiscard]] std::string place_of(std::size_t at_line, int column) const;
 };
 
 // Letters and digits only, in lower case: "At (s)" names the column at_s.

@@ -22,8 +22,7 @@ void Row::fail(int column, const std::string& what, const std::string& fix) cons
   const bool wordy = std::ranges::count(text, ' ') > 0 && std::ranges::count_if(text, [](char c) {
                                                             return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
                                                           }) > 12;
-  throw InputError({.where = header_->has(column) ? header_->place(line_, header_->field_of[column])
-                                                  : fmt::format("{}, line {}", header_->file, line_),
+  throw InputError({.where = header_->place_of(line_, column),
                     .what = what,
                     .found = text.empty() || wordy ? "" : excerpt(text),
                     .fix = fix});

@@ -62,6 +62,10 @@ class TableReader {
     const std::size_t field = fields_++;
     text = trimmed(text);
     if (text.empty()) return;
+    // The apostrophe that keeps a spreadsheet from running a name as a formula is not part of the name.
+    if (text.size() > 1 && text[0] == '\'' &&
+        std::string_view("=+-@").find(text[1]) != std::string_view::npos)
+      text.remove_prefix(1);
     if (filled_fields_++ == 0) remark_ = text.starts_with('#') || text.starts_with("***");
     only_dashes_ = only_dashes_ && text.find_first_not_of("-=+ ") == std::string_view::npos;
     if (field >= column_of_field_.size()) {
