@@ -1,4 +1,9 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
 #include <iostream>
 #include <map>
 
@@ -9,6 +14,7 @@
 #include "core/input_error.h"
 #include "core/text.h"
 #include "replay/cli/options.h"
+#include "traces/generator/built_in_profiles.h"
 
 namespace ampflow::cli {
 namespace {
@@ -63,9 +69,21 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Choice& choi
       ->group("Where a file does not show how to read it");
 }
 
+void add_encoding(CLI::App& command, Options& options) {
+  command.add_option("--encoding", options.encoding, "Such as windows-1252; the default is UTF-8")
+      ->type_name("NAME")
+      ->group("Where a file does not show how to read it");
+}
+
+void add_table_options(CLI::App& command, Options& options) {
+  using traces::DecimalMark;
+  add_choice(command, "--decimal-mark", options.spelling.decimal_mark,
+             {{"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma}});
+  add_encoding(command, options);
+}
+
 void add_reading_options(CLI::App& command, Options& options) {
   using traces::DateOrder;
-  using traces::DecimalMark;
   command
       .add_option("INPUT", options.inputs,
                   "DBQL exports, trace CSVs or one .aft file; plain, gzip or zstd; - is standard input")
@@ -73,28 +91,129 @@ void add_reading_options(CLI::App& command, Options& options) {
       ->type_name("");
   add_choice(command, "--date-order", options.spelling.date_order,
              {{"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst}});
-  add_choice(command, "--decimal-mark", options.spelling.decimal_mark,
-             {{"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma}});
-  command.add_option("--encoding", options.encoding, "Such as windows-1252; the default is UTF-8")
-      ->type_name("NAME")
-      ->group("Where a file does not show how to read it");
+  add_table_options(command, options);
 }
 
-CLI::App& add_import(CLI::App& app, Options& options) {
-  CLI::App& command = *app.add_subcommand("import", "Convert once to a binary trace, or back to a trace CSV");
-  command.add_option("-o,--out", options.out, "F.aft or F.csv; - is standard output")
+void add_only_input(CLI::App& command, Options& options, const std::string& name,
+                    const std::string& meaning) {
+  command
+      .add_option_function<std::string>(
+          name, [&options](const std::string& input) { options.inputs = {input}; }, meaning)
       ->required()
-      ->type_name("FILE");
+      ->type_name("");
+}
+
+CLI::Option* add_json(CLI::App& command, Options& options) {
+  return command.add_flag("--json", options.json, "Print JSON in place of text");
+}
+
+void add_result_options(CLI::App& command, Options& options) {
+  command.add_option("--out", options.out, "Write summary.json, requests.csv and sawt.csv here")
+      ->type_name("DIR");
+  add_json(command, options);
+}
+
+CLI::Option* add_trace_output(CLI::App& command, Options& options) {
+  CLI::Option* out =
+      command.add_option("-o,--out", options.out, "F.aft or F.csv; - is standard output")->type_name("FILE");
   add_choice(command, "--format", options.format, {{"aft", TraceFormat::kAft}, {"csv", TraceFormat::kCsv}})
       ->description("The default is csv for a name that ends in .csv, or else aft")
       ->group("Options");
+  return out;
+}
+
+void add_generator_options(CLI::App& command, Options& options, const std::string& meaning_of_set) {
+  command.add_option("--seed", options.generator.seed, "Another seed gives another trace; the default is 1")
+      ->type_name("N");
+  command.add_option("--set", options.system.set, meaning_of_set)
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void describe_replay(CLI::App& command, Options& options) {
+  add_result_options(command, options);
+  add_reading_options(command, options);
+  add_system_options(command, options.system);
+  add_what_if_options(command, options.system);
+  add_host_options(command, options.host);
+  command.footer(
+      "Examples:\n  ampflow replay dbql.csv\n"
+      "  ampflow replay dbql.csv --logged system.nodes=4 --logged system.cores_per_node=24 --set "
+      "awt.total=120");
+}
+
+void describe_demo(CLI::App& command, Options& options) {
+  add_result_options(command, options);
+  add_generator_options(command, options, "A what-if, or a trace. or class. key of the profile mixed");
+  add_host_options(command, options.host);
+  command.footer("Examples:\n  ampflow demo\n  ampflow demo --set system.nodes=60");
+}
+
+void describe_import(CLI::App& command, Options& options) {
+  add_trace_output(command, options)->required();
   add_reading_options(command, options);
   add_system_options(command, options.system);
   command.footer(
       "Examples:\n  ampflow import dbql.csv.gz --logged system.nodes=4 --logged system.cores_per_node=24 -o "
       "day.aft\n  ampflow import day.aft -o day.csv");
-  return command;
 }
+
+void describe_generate(CLI::App& command, Options& options) {
+  add_only_input(command, options, "PROFILE",
+                 fmt::format("{}, or a TOML file", fmt::join(traces::kBuiltInProfileNames, ", ")));
+  CLI::Option* out = add_trace_output(command, options);
+  add_generator_options(command, options, "One key of the profile, such as trace.hours=48");
+  add_choice(command, "--print", options.generator.printed,
+             {{"profile", Printed::kProfile}, {"system", Printed::kSystem}})
+      ->description("In place of a trace: the profile's TOML, or the system that it is meant for")
+      ->group("Options")
+      ->excludes(out);
+  add_encoding(command, options);
+  command.footer(
+      "Example:\n  ampflow generate mixed -o day.aft\n  ampflow generate mixed --print system > day.toml\n"
+      "  ampflow replay day.aft --system day.toml");
+}
+
+void describe_skew(CLI::App& command, Options& options) {
+  add_only_input(command, options, "ROWS", "A table's rows as CSV; plain, gzip or zstd; - is standard input");
+  command.add_option("--key", options.skew.keys, "A candidate primary index; repeat it to compare several")
+      ->type_name("COLUMN[,COLUMN]")
+      ->required()
+      ->allow_extra_args(false);
+  command.add_option("--table", options.skew.table, "Print the first key's amp_rows as TOML for this table")
+      ->type_name("NAME")
+      ->excludes(add_json(command, options));
+  add_table_options(command, options);
+  add_system_options(command, options.system);
+  add_what_if_options(command, options.system);
+  command.footer(
+      "Examples:\n  ampflow skew sales.csv --key store_id --key store_id,sale_date\n"
+      "  ampflow skew sales.csv --key sale_id --logged system.nodes=4 --set system.nodes=8");
+}
+
+void describe_topology(CLI::App& command, Options& options) {
+  add_json(command, options);
+  add_system_options(command, options.system);
+  add_what_if_options(command, options.system);
+  add_host_options(command, options.host);
+  command.footer("Example:\n  ampflow topology --set system.nodes=100");
+}
+
+struct Command {
+  const char* name;
+  const char* purpose;
+  void (*describe)(CLI::App&, Options&);
+  std::string (*run)(const Options&);
+};
+
+constexpr auto kCommands = std::to_array<Command>({
+    {"demo", "Replay a made-up day on a large system", describe_demo, run_demo},
+    {"replay", "Replay a DBQL export or a trace", describe_replay, run_replay},
+    {"import", "Convert once to a binary trace, or back to a trace CSV", describe_import, run_import},
+    {"generate", "Make up a trace from a profile", describe_generate, run_generate},
+    {"skew", "Count rows per AMP for candidate primary indexes", describe_skew, run_skew},
+    {"topology", "Show how a system's AMPs are laid out on this machine", describe_topology, run_topology},
+});
 
 int run(int argc, char** argv) {
   Options options;
@@ -102,28 +221,8 @@ int run(int argc, char** argv) {
                "ampflow");
   app.set_version_flag("--version", "ampflow " AMPFLOW_VERSION);
   app.require_subcommand(0, 1);
-
-  CLI::App& replay = *app.add_subcommand("replay", "Replay a DBQL export or a trace");
-  replay.add_option("--out", options.out, "Write summary.json, requests.csv and sawt.csv here")
-      ->type_name("DIR");
-  add_reading_options(replay, options);
-  replay.footer(
-      "Examples:\n  ampflow replay dbql.csv\n"
-      "  ampflow replay dbql.csv --logged system.nodes=4 --logged system.cores_per_node=24 --set "
-      "awt.total=120");
-
-  const CLI::App& import_command = add_import(app, options);
-
-  CLI::App& topology =
-      *app.add_subcommand("topology", "Show how a system's AMPs are laid out on this machine");
-  topology.footer("Example:\n  ampflow topology --set system.nodes=100");
-
-  for (CLI::App* command : {&replay, &topology}) {
-    command->add_flag("--json", options.json, "Print JSON in place of text");
-    add_system_options(*command, options.system);
-    add_what_if_options(*command, options.system);
-    add_host_options(*command, options.host);
-  }
+  for (const Command& command : kCommands)
+    command.describe(*app.add_subcommand(command.name, command.purpose), options);
 
   try {
     app.parse(argc, argv);
@@ -133,14 +232,13 @@ int run(int argc, char** argv) {
     throw InputError(
         {.what = printable(error.what()), .fix = "see ampflow --help, or ampflow COMMAND --help"});
   }
-  if (app.get_subcommands().empty()) {
+  const auto* const chosen = std::ranges::find_if(
+      kCommands, [&](const Command& command) { return app.got_subcommand(command.name); });
+  if (chosen == kCommands.end()) {
     std::cerr << app.help();
     return kBadInput;
   }
-  auto* run_command = run_topology;
-  if (replay.parsed()) run_command = run_replay;
-  if (import_command.parsed()) run_command = run_import;
-  if (!(std::cout << run_command(options) << std::flush)) {
+  if (!(std::cout << chosen->run(options) << std::flush)) {
     throw InputError({.what = "cannot write to standard output", .fix = "check where it leads"});
   }
   return 0;

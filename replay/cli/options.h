@@ -23,6 +23,18 @@ struct HostOptions {
 
 enum class TraceFormat : std::uint8_t { kByName, kAft, kCsv };
 
+enum class Printed : std::uint8_t { kNothing, kProfile, kSystem };
+
+struct GeneratorOptions {
+  std::int64_t seed = 1;
+  Printed printed = Printed::kNothing;
+};
+
+struct SkewOptions {
+  std::vector<std::string> keys;
+  std::string table;
+};
+
 struct Options {
   std::vector<std::string> inputs;
   std::string encoding;
@@ -32,6 +44,8 @@ struct Options {
   std::string out;
   TraceFormat format = TraceFormat::kByName;
   bool json = false;
+  GeneratorOptions generator;
+  SkewOptions skew;
 
   // No output may replace one of these.
   [[nodiscard]] std::vector<std::string> files_read() const {
@@ -44,6 +58,9 @@ struct Options {
 // Each returns what goes to standard output.
 std::string run_replay(const Options& options);
 std::string run_import(const Options& options);
+std::string run_generate(const Options& options);
+std::string run_demo(const Options& options);
+std::string run_skew(const Options& options);
 std::string run_topology(const Options& options);
 
 }  // namespace ampflow::cli

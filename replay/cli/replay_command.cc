@@ -1,3 +1,5 @@
+#include "replay/cli/replay_command.h"
+
 #include <sys/resource.h>
 #include <tbb/global_control.h>
 
@@ -59,7 +61,7 @@ class ResultFiles {
 
 }  // namespace
 
-std::string run_replay(const Options& options) {
+std::string replay_and_report(const Options& options, const OpenTrace& open_trace) {
   const auto started = std::chrono::steady_clock::now();
   const std::string simd = engine::choose_simd_target(options.host.simd);
   const numa::Topology topology = load_topology(options.host);
@@ -70,8 +72,7 @@ std::string run_replay(const Options& options) {
 
   report::ProgressBar bar;
   std::string_view activity = "Reading";
-  const std::unique_ptr<traces::Trace> trace = traces::read_trace(
-      options.inputs, {options.encoding, options.spelling, [&](double done) { bar.show(activity, done); }});
+  const std::unique_ptr<traces::Trace> trace = open_trace([&](double done) { bar.show(activity, done); });
   activity = "Replaying";  // a binary trace is read as it is replayed, and its bytes are the measure
   const Settings settings = scenario.settle(trace.get());
   const System system(settings, trace->names());
@@ -96,6 +97,12 @@ std::string run_replay(const Options& options) {
   const std::string json = report::summary_json(summary);
   if (files) files->commit(json);
   return options.json ? json : report::summary_text(summary);
+}
+
+std::string run_replay(const Options& options) {
+  return replay_and_report(options, [&](const traces::ReadProgress& progress) {
+    return traces::read_trace(options.inputs, {options.encoding, options.spelling, progress});
+  });
 }
 
 }  // namespace ampflow::cli

@@ -16,6 +16,12 @@ class Scenario {
   // Reads and checks the options, so that a slip is reported before a long input is read.
   explicit Scenario(const Options& options);
 
+  // With no trace and no what-if.
+  [[nodiscard]] Settings described() const {
+    Settings settings;
+    described_.apply_to(settings);
+    return settings;
+  }
   // `trace` may be null.
   Settings settle(traces::Trace* trace) const;
   // The what-if in the user's words.

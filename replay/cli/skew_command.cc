@@ -1,0 +1,41 @@
+#include <algorithm>
+
+#include "core/system.h"
+#include "core/text.h"
+#include "hashmap/bucket_map.h"
+#include "replay/cli/scenario.h"
+#include "replay/report/progress_bar.h"
+#include "replay/report/skew_report.h"
+
+namespace ampflow::cli {
+namespace {
+
+analysis::TableMap map_of(const Settings& settings, const std::string& table_name) {
+  const System system(settings, {});
+  const auto table = settings.tables.find(lower_case(table_name));
+  const bool has_own_map = table != settings.tables.end() && table->second.amps > 0;
+  const int amps = has_own_map ? std::min(table->second.amps, system.amps) : system.amps;
+  return {amps, system.bucket_bits, hashmap::make_bucket_map(amps, system.bucket_bits, system.site_map)};
+}
+
+}  // namespace
+
+std::string run_skew(const Options& options) {
+  const std::string& table = options.skew.table;
+  const Scenario scenario(options);
+  report::ProgressBar bar;
+  analysis::SkewQuestion question{.path = options.inputs[0],
+                                  .encoding = options.encoding,
+                                  .spelling = options.spelling,
+                                  .progress = [&](double done) { bar.show("Reading", done); },
+                                  .keys = options.skew.keys,
+                                  .map = map_of(scenario.settle(nullptr), table),
+                                  .earlier_map = map_of(scenario.described(), table)};
+  if (question.earlier_map->owners == question.map.owners) question.earlier_map.reset();
+
+  const std::vector<analysis::KeySkew> keys = analysis::measure_skew(question);
+  if (!table.empty()) return report::skew_toml(table, keys[0]);
+  return options.json ? report::skew_json(question, keys) : report::skew_text(question, keys);
+}
+
+}  // namespace ampflow::cli

@@ -1,0 +1,66 @@
+#include "replay/cli/trace_output.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "core/input_error.h"
+#include "core/text.h"
+#include "replay/report/trace_csv_writer.h"
+#include "replay/report/wording.h"
+#include "traces/aft/writer.h"
+
+namespace ampflow::cli {
+namespace {
+
+bool wants_csv(const Options& options) {
+  if (options.format != TraceFormat::kByName) return options.format == TraceFormat::kCsv;
+  return lower_case(options.out).ends_with(".csv");
+}
+
+template <class Writer>
+std::uint64_t copy_requests(traces::Trace& trace, Writer writer, report::ProgressBar& bar) {
+  const std::uint64_t expected = trace.facts().requests;
+  const std::unique_ptr<RequestSource> source = trace.requests(true);
+  RequestBatch batch;
+  std::uint64_t copied = 0;
+  for (source->read(batch); !batch.requests.empty(); source->read(batch)) {
+    writer.add(batch);
+    copied += batch.requests.size();
+    if (expected > 0) bar.show("Writing", static_cast<double>(copied) / static_cast<double>(expected));
+  }
+  trace.read_to_end();
+  writer.finish();
+  return copied;
+}
+
+std::string checked_path(const Options& options) {
+  if (!wants_csv(options) && options.out == "-" && isatty(STDOUT_FILENO) != 0) {
+    throw InputError({.where = "-o -",
+                      .what = "a binary trace cannot be shown on a terminal",
+                      .fix = "name a file, pipe it on, or add --format csv"});
+  }
+  report::refuse_to_replace(options.out, options.files_read(), "give -o another name");
+  return options.out;
+}
+
+}  // namespace
+
+TraceOutput::TraceOutput(const Options& options)
+    : options_(options), as_csv_(wants_csv(options)), file_(checked_path(options)) {}
+
+void TraceOutput::write(traces::Trace& trace, report::ProgressBar& bar) {
+  const auto sink = [&](std::string_view bytes) { file_.write(bytes); };
+  const std::uint64_t requests =
+      as_csv_
+          ? copy_requests(trace, report::TraceCsvWriter(file_, trace.names(), trace.facts().origin_day), bar)
+          : copy_requests(trace, traces::aft::Writer(sink, trace.names(), trace.facts()), bar);
+  file_.close();
+  file_.publish();
+  bar.wipe();
+  std::cerr << fmt::format("Wrote {} to {}.\n", report::counted(requests, "request"),
+                           options_.out == "-" ? "standard output" : printable(options_.out));
+}
+
+}  // namespace ampflow::cli

@@ -1,0 +1,25 @@
+#pragma once
+#include "replay/cli/options.h"
+#include "replay/report/output_folder.h"
+#include "replay/report/progress_bar.h"
+#include "traces/trace.h"
+
+namespace ampflow::cli {
+
+// The trace that -o names. Nothing takes that name until it is whole.
+class TraceOutput {
+ public:
+  // Throws InputError now for an output that cannot be written, and not after a long input has been read.
+  explicit TraceOutput(const Options& options);
+
+  [[nodiscard]] bool as_csv() const { return as_csv_; }
+  // Writes all of it, and says so on standard error.
+  void write(traces::Trace& trace, report::ProgressBar& bar);
+
+ private:
+  const Options& options_;
+  bool as_csv_;
+  report::OutputFile file_;
+};
+
+}  // namespace ampflow::cli
