@@ -11,8 +11,7 @@ namespace ampflow::bynet_merge {
 // `tree` is passed in so that frequent small merges allocate nothing.
 template <class Item, class KeyOf, class Take>
 void merge_spans(LoserTree& tree, std::span<std::span<const Item>> runs, KeyOf key_of, Take take) {
-  const auto has_items = [](std::span<const Item> run) { return !run.empty(); };
-  if (std::ranges::count_if(runs, has_items) <= 1) {
+  if (runs.size() <= 1) {
     for (std::span<const Item>& run : runs) std::ranges::for_each(std::exchange(run, {}), take);
     return;
   }

@@ -13,12 +13,6 @@ Nanos Demand::long_one(const System& system, const AmpRange& amps) const {
                                      : hot_amp_ns;
 }
 
-AmpRange working_amps(const System& system, const Step& step, int named_amp) {
-  const int amps = stated_amps(step);
-  if (amps > 0 && amps < system.amps) return {named_amp, amps, system.amps};
-  return {0, system.amps, system.amps};
-}
-
 Demand demand_of(const System& system, const Step& step, const AmpRange& amps, int named_amp) {
   Demand demand{.base_ns = step.each_ns,
                 .hot_ns = step.hot_ns,

@@ -35,7 +35,11 @@ struct Demand {
 };
 
 // The AMPs that do a step's demand, given the AMP that its `amp` or `key` names.
-AmpRange working_amps(const System& system, const Step& step, int named_amp);
+inline AmpRange working_amps(const System& system, const Step& step, int named_amp) {
+  const int map_amps = system.tables[step.table].amps;
+  const int amps = stated_amps(step);
+  return amps > 0 && amps < map_amps ? AmpRange{named_amp, amps, map_amps} : AmpRange{0, map_amps, map_amps};
+}
 
 Demand demand_of(const System& system, const Step& step, const AmpRange& amps, int named_amp);
 

@@ -34,6 +34,7 @@ struct HoldTotals {
 struct Waits {
   Nanos awt_ns = 0;
   Nanos flow_control_ns = 0;
+  Nanos lock_ns = 0;
 
   bool operator==(const Waits&) const = default;
 };
@@ -47,7 +48,9 @@ struct RequestResult {
   Nanos delay_ns = 0;
   Waits waits;
   HoldTotals holds;
+  std::uint64_t pack = 0;  // from 1, if it is a pack of the TPump job at `position`
   std::uint32_t workload = 0;
+  bool rejected = false;
 
   [[nodiscard]] Nanos response_ns() const { return end_ns - start_ns; }
   bool operator==(const RequestResult&) const = default;
@@ -120,6 +123,9 @@ struct Outcome {
   bool overloaded = false;
   std::uint64_t arrived = 0;
   std::uint64_t retries = 0;
+  std::uint64_t deadlocks = 0;
+  int load_jobs_max = 0;
+  int load_awts_max = 0;
   Nanos first_arrival_ns = 0;
   Nanos end_ns = 0;
 

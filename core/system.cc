@@ -64,25 +64,65 @@ std::vector<double> stretched(const std::vector<double>& rows, std::int64_t amps
 
 TableRules table_rules(const Settings& settings, const std::string& name, int amps) {
   TableRules rules;
+  rules.name = name;
+  rules.amps = amps;
   const auto found = settings.tables.find(name);
   if (found == settings.tables.end()) return rules;
   const TableSettings& table = found->second;
   rules.fallback = table.fallback;
+  if (table.amps > 0) rules.amps = std::min(table.amps, amps);  // a what-if may leave fewer
   if (table.amp_rows.empty()) return rules;
 
-  if (std::ssize(table.amp_rows) != amps && std::ssize(table.amp_rows) != table.amps_when_stated) {
+  if (const int stated_amps = table.amps > 0 ? table.amps : table.amps_when_stated;
+      std::ssize(table.amp_rows) != rules.amps && std::ssize(table.amp_rows) != stated_amps) {
     refuse(settings, {"table." + name + ".amp_rows"},
-           {.what = fmt::format("table.{}.amp_rows has {} numbers, and the system has {} AMPs",
-                                printable(name), table.amp_rows.size(), table.amps_when_stated),
+           {.what = fmt::format("table.{}.amp_rows has {} numbers, and the table has {} AMPs",
+                                printable(name), table.amp_rows.size(), stated_amps),
             .fix = "give one number for each AMP"});
   }
-  rules.amp_rows = stretched(table.amp_rows, amps);
-  rules.rows_before.resize(amps + 1);
+  rules.amp_rows = stretched(table.amp_rows, rules.amps);
+  rules.rows_before.resize(rules.amps + 1);
   std::partial_sum(rules.amp_rows.begin(), rules.amp_rows.end(), rules.rows_before.begin() + 1);
   const auto [lightest, heaviest] = std::ranges::minmax_element(rules.amp_rows);
   rules.lightest_amp = static_cast<int>(lightest - rules.amp_rows.begin());
   rules.heaviest_amp = static_cast<int>(heaviest - rules.amp_rows.begin());
+  rules.amp_rows.resize(amps);
   return rules;
+}
+
+StreamRules stream_rules(const Settings& settings, StreamJob job) {
+  const auto found = settings.streams.find(lower_case(job.name));
+  if (found == settings.streams.end()) return {job, {}};
+  const StreamSettings& stream = found->second;
+  job.sessions = stream.sessions.value_or(job.sessions);
+  job.pack = stream.pack.value_or(job.pack);
+  job.serialize = stream.serialize.value_or(job.serialize);
+  job.rows_per_min = stream.rate.value_or(job.rows_per_min);
+  job.keys = stream.keys.value_or(job.keys);
+  job.zipf = stream.zipf.value_or(job.zipf);
+  if (job.zipf > 0 && job.keys == 0 && stream.file_keys.empty()) {
+    const std::string prefix = "stream." + found->first;
+    refuse(settings, {prefix + ".zipf", prefix + ".keys"},
+           {.what = "a Zipf draw needs a number of keys to draw from",
+            .fix = "set " + printable(prefix) + ".keys too"});
+  }
+  return {job, stream.file_keys};
+}
+
+void check_loads(const Settings& settings, const LoadRules& loads) {
+  constexpr int kAwtsMin = 5;
+  constexpr int kTasksMaxAlone = 15;
+  if (loads.max_awts > 0 && (loads.max_awts < kAwtsMin || loads.max_awts > loads.awt_ceiling)) {
+    refuse(settings, {"utilities.max_load_awt"},
+           {.what = "utilities.max_load_awt is out of range",
+            .fix = fmt::format("give 0, or from {} to {}, which is 60% of awt.total", kAwtsMin,
+                               loads.awt_ceiling)});
+  }
+  if (loads.max_awts == 0 && loads.max_tasks > kTasksMaxAlone) {
+    refuse(settings, {"utilities.max_load_tasks"},
+           {.what = "utilities.max_load_tasks is out of range",
+            .fix = fmt::format("give 0 to {}, or set utilities.max_load_awt too", kTasksMaxAlone)});
+  }
 }
 
 WorkloadRules workload_rules(const Settings& settings, const std::string& name) {
@@ -98,6 +138,8 @@ System::System(const Settings& settings, const TraceNames& names)
       cpu_speed(settings.system.cpu_speed),
       awt(settings),
       flow(settings),
+      loads(settings),
+      deadlock_check_ns(round_nanos(settings.locks.deadlock_check_s * kSecond)),
       latency_ns(round_nanos(settings.bynet.latency_us * kMicrosecond)),
       merge_ns_per_row(kSecond / settings.bynet.merge_rows_per_s),
       bucket_bits(settings.hashmap.bucket_bits),
@@ -115,6 +157,9 @@ System::System(const Settings& settings, const TraceNames& names)
   for (const std::string& name : names.tables)
     tables.push_back(table_rules(settings, lower_case(name), amps));
 
+  for (const StreamJob& job : names.streams) streams.push_back(stream_rules(settings, job));
+
+  check_loads(settings, loads);
   check_awts(settings, awt, std::ranges::any_of(workloads, &WorkloadRules::expedited));
   if (flow.longest_wait_ns < flow.first_wait_ns) {
     refuse(settings, {"flow_control.retry_max_ms", "flow_control.retry_ms"},

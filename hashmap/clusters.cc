@@ -25,11 +25,4 @@ Clusters::Clusters(std::span<const NodeSpec> nodes, int cluster_size) {
   }
 }
 
-int Clusters::fallback_amp(int amp, std::uint32_t bucket) const {
-  const Seat seat = seats_[amp];
-  if (seat.size == 1) return amp;
-  const std::uint32_t index = seat.index + 1 + bucket % (seat.size - 1U);
-  return members_[seat.first_member + (index < seat.size ? index : index - seat.size)];
-}
-
 }  // namespace ampflow::hashmap

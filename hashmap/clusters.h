@@ -17,7 +17,11 @@ class Clusters {
   }
 
   // Buckets take turns among the other members. The AMP itself, if it is the system's only one.
-  [[nodiscard]] int fallback_amp(int amp, std::uint32_t bucket) const;
+  [[nodiscard]] int fallback_amp(int amp, std::uint32_t bucket) const {
+    const Seat seat = seats_[amp];
+    const std::uint32_t index = seat.index + 1 + (seat.size > 2 ? bucket % (seat.size - 1U) : 0);
+    return members_[seat.first_member + (index < seat.size ? index : index - seat.size)];
+  }
 
  private:
   struct Seat {

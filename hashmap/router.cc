@@ -1,27 +1,61 @@
 #include "hashmap/router.h"
 
+#include <algorithm>
+
 #include "hashmap/bucket_map.h"
 #include "hashmap/row_hash.h"
 
 namespace ampflow::hashmap {
 
-void Router::route(std::span<const Step> steps, std::vector<Route>& routes) {
-  hashes_.clear();
-  for (const Step& step : steps) {
-    if (step.by_key) hashes_.push_back(step.place);
+Router::Map& Router::map_of(std::uint16_t table) {
+  Map*& map = map_of_table_[table];
+  if (map != nullptr) return *map;
+  const int amps = system_.tables[table].amps;
+  if (!maps_.contains(amps)) {
+    std::vector<NodeSpec> nodes = system_.nodes;
+    for (NodeSpec& node : nodes) node.amps = std::clamp(amps - node.first_amp, 0, node.amps);
+    maps_.emplace(amps, Map{amps, Clusters(nodes, system_.cluster_size)});
   }
-  if (!hashes_.empty() && bucket_map_.empty())
-    bucket_map_ = make_bucket_map(system_.amps, system_.bucket_bits);
+  map = &maps_.at(amps);
+  return *map;
+}
+
+inline Route Router::route_row(Map& map, std::uint32_t row_hash) const {
+  if (map.owners.empty()) map.owners = make_bucket_map(map.amps, system_.bucket_bits, system_.site_map);
+  const std::uint32_t bucket = bucket_of(row_hash, system_.bucket_bits);
+  const std::uint16_t amp = map.owners[bucket];
+  return {row_hash, amp, static_cast<std::uint16_t>(map.clusters.fallback_amp(amp, bucket))};
+}
+
+void Router::route_rows(std::uint16_t table, std::span<const std::uint32_t> row_hashes,
+                        std::vector<Route>& routes) {
+  Map& map = map_of(table);
+  routes.resize(row_hashes.size());
+  std::ranges::transform(row_hashes, routes.begin(),
+                         [&](std::uint32_t row_hash) { return route_row(map, row_hash); });
+}
+
+void Router::route(std::span<const Step> steps, std::vector<Route>& routes) {
+  hashes_.resize(steps.size());
+  std::ranges::transform(steps, hashes_.begin(), &Step::place);
   hash_rows(hashes_, hashes_);
 
-  routes.clear();
-  auto hash = hashes_.begin();
-  for (const Step& step : steps) {
-    const std::uint32_t bucket = step.by_key ? bucket_of(*hash++, system_.bucket_bits) : 0;
-    const auto amp =
-        static_cast<std::uint16_t>(step.by_key ? bucket_map_[bucket] : step.place % system_.amps);
-    const int fallback_amp = step.kind == StepKind::kDml ? clusters_.fallback_amp(amp, bucket) : amp;
-    routes.push_back({amp, static_cast<std::uint16_t>(fallback_amp)});
+  routes.resize(steps.size());
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const Step& step = steps[index];
+    Map& map = map_of(step.table);
+    Route& route = routes[index];
+    if (step.by_key) {
+      route = route_row(map, hashes_[index]);
+    } else {
+      const auto amp = static_cast<std::uint16_t>(step.place % map.amps);
+      route = {
+          0, amp,
+          static_cast<std::uint16_t>(step.kind == StepKind::kDml ? map.clusters.fallback_amp(amp, 0) : amp)};
+    }
+    if (step.kind == StepKind::kLock) {
+      route.other_amp = static_cast<std::uint16_t>(key_word(system_.tables[step.table].name) % map.amps);
+    }
   }
 }
 

@@ -51,13 +51,15 @@ class EngineEqualsPlainSimulator : public testing::TestWithParam<int> {
 
 TEST_P(EngineEqualsPlainSimulator, OnEverySimdTargetThreadCountAndTopology) {
   int congested = 0;
+  int deadlocked = 0;
   for (std::uint64_t seed = first_seed(); seed < first_seed() + kSeedsPerBatch && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     const Case given = random_case(seed);
     const Recording wanted = simulate_plainly(given);
     congested += wanted.outcome.retries > 0 ? 1 : 0;
+    deadlocked += wanted.outcome.deadlocks > 0 ? 1 : 0;
     if (!wanted.outcome.overloaded) {
-      EXPECT_EQ(wanted.requests.size(), given.requests.size());
+      EXPECT_EQ(wanted.requests.size(), wanted.outcome.arrived) << "every replay ends";
     }
     int threads = static_cast<int>(seed);
     for (const std::string& target : engine::simd_targets()) {
@@ -70,6 +72,7 @@ TEST_P(EngineEqualsPlainSimulator, OnEverySimdTargetThreadCountAndTopology) {
     if (seed % 5 == 0)
       expect_same(replay(given, "numa:3 core:2 pu:1", {.threads = 5, .always_parallel = true}), wanted);
   }
+  EXPECT_GT(deadlocked, kSeedsPerBatch / 10) << "the cases have become too easy";
   EXPECT_GT(congested, kSeedsPerBatch / 10) << "the cases have become too easy";
 }
 

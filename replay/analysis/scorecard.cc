@@ -1,5 +1,6 @@
 #include "replay/analysis/scorecard.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@ void WorkloadScore::add(const WorkloadScore& more) {
   delay_ns += more.delay_ns;
   awt_wait_ns += more.awt_wait_ns;
   flow_control_wait_ns += more.flow_control_wait_ns;
+  lock_wait_ns += more.lock_wait_ns;
 }
 
 std::vector<int> Score::saturated_amps() const {
@@ -38,25 +40,32 @@ Scorecard::Scorecard(const System& system) : episode_saturated_ns_(system.amps) 
 }
 
 void Scorecard::request_ended(const RequestResult& result, const RequestDetail& /*detail*/) {
+  const HoldTotals& holds = result.holds;
+  const auto figures = std::to_array<std::int64_t>(
+      {static_cast<std::int64_t>(result.position),
+       static_cast<std::int64_t>(2 * result.pack) + (result.rejected ? 1 : 0), result.arrival_ns,
+       result.start_ns, result.first_step_ns, result.end_ns, result.delay_ns, result.waits.awt_ns,
+       result.waits.flow_control_ns, result.waits.lock_ns, static_cast<std::int64_t>(holds.sum_ns),
+       holds.longest_ns, holds.shortest_ns,
+       std::int64_t{holds.count} << 32 | result.workload << 16 | holds.longest_amp});
+  // Summed, since each carries its position: one request's hash then need not wait for the last.
+  score_.digest += XXH3_64bits(figures.data(), sizeof figures);
+  if (result.rejected) {
+    ++score_.rejected;
+    return;
+  }
+
   WorkloadScore& workload = score_.workloads[result.workload];
   workload.response.add(result.response_ns());
   workload.parse_ns += result.first_step_ns - result.start_ns - result.delay_ns;
   workload.delay_ns += result.delay_ns;
   workload.awt_wait_ns += result.waits.awt_ns;
   workload.flow_control_wait_ns += result.waits.flow_control_ns;
-
-  const HoldTotals& holds = result.holds;
+  workload.lock_wait_ns += result.waits.lock_ns;
   score_.amp_tasks += holds.count;
   score_.held_ns += holds.sum_ns;
   score_.session_wait_ns += result.start_ns - result.arrival_ns;
   score_.session_wait_max_ns = std::max(score_.session_wait_max_ns, result.start_ns - result.arrival_ns);
-
-  const auto figures = std::to_array<std::int64_t>(
-      {static_cast<std::int64_t>(result.position), result.arrival_ns, result.start_ns, result.first_step_ns,
-       result.end_ns, result.delay_ns, result.waits.awt_ns, result.waits.flow_control_ns,
-       static_cast<std::int64_t>(holds.sum_ns), holds.longest_ns, holds.shortest_ns,
-       std::int64_t{holds.count} << 32 | result.workload << 16 | holds.longest_amp});
-  score_.digest = XXH3_64bits_withSeed(figures.data(), sizeof figures, score_.digest);
 }
 
 void Scorecard::period_ended(const Period& period) {

@@ -15,6 +15,7 @@ struct WorkloadScore {
   WideNanos delay_ns = 0;
   WideNanos awt_wait_ns = 0;
   WideNanos flow_control_wait_ns = 0;
+  WideNanos lock_wait_ns = 0;
 
   void add(const WorkloadScore& more);
 };
@@ -36,6 +37,7 @@ struct Episode {
 // The figures of a whole replay. They are the same on every machine.
 struct Score {
   Outcome outcome;
+  std::uint64_t rejected = 0;
   std::uint64_t amp_tasks = 0;
   WideNanos held_ns = 0;
   WideNanos session_wait_ns = 0;
@@ -55,6 +57,7 @@ struct Score {
   std::uint64_t digest = 0;
 
   [[nodiscard]] std::uint64_t completed() const { return all.response.count(); }
+  [[nodiscard]] std::uint64_t unfinished() const { return outcome.arrived - completed() - rejected; }
   // The AMPs that were ever saturated, the longest first.
   [[nodiscard]] std::vector<int> saturated_amps() const;
 };

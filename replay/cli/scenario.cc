@@ -44,6 +44,9 @@ Settings Scenario::settle(traces::Trace* trace) const {
     what_if_.apply_to(what_if);
     check_names(what_if, "workload", what_if.workloads, trace->names().workloads);
     check_names(what_if, "table", what_if.tables, std::span(trace->names().tables).subspan(1));
+    std::vector<std::string> streams;
+    for (const StreamJob& job : trace->names().streams) streams.push_back(job.name);
+    check_names(what_if, "stream", what_if.streams, streams);
     // These two change how a replay is watched, not what happens in it.
     what_if.stated_at.erase("replay.interval_s");
     what_if.stated_at.erase("replay.backlog_limit");

@@ -22,6 +22,8 @@ class AmpLedger {
   explicit AmpLedger(int amps, std::size_t runs_in_memory = kDefaultRunsInMemory);
 
   void open(Slot request, std::string_view labels);
+  // For a pack, which has the labels of its job.
+  void open_like(Slot request, Slot job) { open(request, accounts_[job].labels); }
   void record(std::span<const HoldRun> runs);
   // Valid until the slot is opened again.
   RequestDetail close(Slot request);

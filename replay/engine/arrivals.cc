@@ -4,8 +4,8 @@
 
 namespace ampflow::engine {
 
-Arrivals::Arrivals(const System& system, RequestSource& source)
-    : source_(source), arrival_rate_(system.arrival_rate), router_(system) {
+Arrivals::Arrivals(const System& system, RequestSource& source, hashmap::Router& router)
+    : source_(source), arrival_rate_(system.arrival_rate), router_(router) {
   read_batch();
   if (!batch_.requests.empty()) first_ns_ = request().at_ns;
   set_time();

@@ -12,7 +12,7 @@ namespace ampflow::engine {
 // The trace as the coordinator meets it: a request at a time, routed, on the replay's clock.
 class Arrivals {
  public:
-  Arrivals(const System& system, RequestSource& source);
+  Arrivals(const System& system, RequestSource& source, hashmap::Router& router);
 
   // kNever at the end of the trace; the rest is valid only before that.
   [[nodiscard]] Nanos at_ns() const { return at_ns_; }
@@ -36,7 +36,7 @@ class Arrivals {
 
   RequestSource& source_;
   double arrival_rate_;
-  hashmap::Router router_;
+  hashmap::Router& router_;
   RequestBatch batch_;
   std::vector<hashmap::Route> routes_;
   std::size_t index_ = 0;

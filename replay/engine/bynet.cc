@@ -1,5 +1,8 @@
 #include "replay/engine/bynet.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "bynet_merge/span_merge.h"
 
 namespace ampflow::engine {
@@ -11,7 +14,17 @@ Bynet::Bynet(const System& system, std::span<const Placement> placements, Crew& 
   }
 }
 
-Slot Bynet::deliver(const Message& message, Slot owner, Nanos now_ns) {
+inline Order& Bynet::order(std::size_t shard, Order::Kind kind, Slot part, Slot flight, Nanos at_ns) {
+  Order& added = crew_.new_order(shard);
+  added.kind = kind;
+  added.part = part;
+  added.flight = flight;
+  added.at_ns = at_ns;
+  next_event_ns_ = std::min(next_event_ns_, at_ns);
+  return added;
+}
+
+Slot Bynet::deliver(const Message& message, Slot owner, std::uint8_t leg, Nanos now_ns) {
   const Slot slot = flights_.take();
   Flight& flight = flights_[slot];
   flight.parts.clear();
@@ -21,21 +34,21 @@ Slot Bynet::deliver(const Message& message, Slot owner, Nanos now_ns) {
     if (amps.count_within(placements_[shard].first_amp(), placements_[shard].end_amp()) == 0) continue;
     const Slot part = part_slots_[shard].take();
     flight.parts.push_back({static_cast<std::uint32_t>(shard), part});
-    crew_.new_order(shard) = {Order::Kind::kDeliver, part, slot, now_ns, message};
+    order(shard, Order::Kind::kDeliver, part, slot, now_ns).message = message;
   }
   flight.owner = owner;
+  flight.leg = leg;
   flight.role = message.role;
 
   flight.unstarted_parts = flight.unreleased_parts = static_cast<std::uint32_t>(flight.parts.size());
-  flight.delivered_ns = flight.last_start_ns = now_ns;
+  flight.delivered_ns = flight.last_awt_ns = flight.last_begin_ns = now_ns;
   flight.worked_bound_ns = now_ns + message.demand.long_one(system_, amps);
   flight.least_demand_ns = message.demand.least(system_);
   flight.lead_ns = message.role == Role::kSender ? 0 : flight.least_demand_ns;
   flight.holds = {};
 
-  next_event_ns_ = std::min(next_event_ns_, now_ns);
   if (message.role != Role::kReceiver) {
-    watch(slot, message.role == Role::kSender ? now_ns : flight.worked_bound_ns);
+    watch_or_not(slot, message.role == Role::kSender ? now_ns : flight.worked_bound_ns);
   } else if (message.release_ns != kNever) {
     watch(slot, std::max(now_ns, message.release_ns));
   }
@@ -44,10 +57,39 @@ Slot Bynet::deliver(const Message& message, Slot owner, Nanos now_ns) {
 
 void Bynet::release(Slot flight, Nanos at_ns) {
   for (const PartRef& part : flights_[flight].parts) {
-    crew_.new_order(part.shard) = {Order::Kind::kRelease, part.slot, flight, at_ns};
+    order(part.shard, Order::Kind::kRelease, part.slot, flight, at_ns);
   }
-  next_event_ns_ = std::min(next_event_ns_, at_ns);
-  watch(flight, at_ns);
+  watch_or_not(flight, at_ns);
+}
+
+void Bynet::unlock(Slot request, std::uint16_t shard, Nanos now_ns) {
+  const std::size_t end = shard == kAllShards ? crew_.size() : shard + 1;
+  for (std::size_t index = shard == kAllShards ? 0 : shard; index < end; ++index) {
+    order(index, Order::Kind::kUnlock, kNoSlot, kNoSlot, now_ns).message.request = request;
+  }
+}
+
+void Bynet::abort(std::span<const Slot> flights, Nanos now_ns) {
+  for (const Slot flight : flights) {
+    for (const PartRef& part : flights_[flight].parts)
+      order(part.shard, Order::Kind::kAbort, part.slot, flight, now_ns);
+  }
+  for (std::size_t shard = 0; shard < crew_.size(); ++shard)
+    order(shard, Order::Kind::kAfterAbort, kNoSlot, kNoSlot, now_ns);
+}
+
+bool Bynet::is_blocked(Slot flight) const {
+  return std::ranges::any_of(flights_[flight].parts, [&](const PartRef& part) {
+    return crew_.shard(part.shard).is_blocked(part.slot);
+  });
+}
+
+inline void Bynet::watch_or_not(Slot flight, Nanos bound_ns) {
+  constexpr Nanos kShortLatencies = 256;
+  if (!crowded_ || bound_ns - synced_ns_ > kShortLatencies * system_.latency_ns)
+    return watch(flight, bound_ns);
+  flights_[flight].unwatched = true;
+  ++unwatched_flights_;
 }
 
 void Bynet::watch(Slot flight, Nanos bound_ns) {
@@ -57,11 +99,14 @@ void Bynet::watch(Slot flight, Nanos bound_ns) {
 
 std::span<const Milestone> Bynet::run_round(Nanos until_ns) {
   milestones_.clear();
-  synced_ns_ = until_ns - 1;
+  const Nanos round_ns = until_ns - 1 - std::exchange(synced_ns_, until_ns - 1);
   bynet_merge::merge_spans(
       merge_, crew_.run_round(until_ns), [](const Report& report) { return report.at_ns; },
       [&](const Report& report) { take_report(report); });
   next_event_ns_ = crew_.next_event_ns();
+  constexpr Nanos kCrowdPerLatency = 4;
+  crowded_ = std::ssize(milestones_) * system_.latency_ns >= kCrowdPerLatency * std::min(round_ns, kDay) &&
+             milestones_.size() >= kCrowdPerLatency;
   return milestones_;
 }
 
@@ -72,8 +117,9 @@ void Bynet::take_report(const Report& report) {
     --blocked_flights_;
     return watch(report.flight, report.at_ns + flight.lead_ns);
   }
-  flight.last_start_ns = std::max(flight.last_start_ns, report.last_start_ns);
   if (report.kind == Report::Kind::kReleased) {
+    flight.last_awt_ns = std::max(flight.last_awt_ns, report.last_awt_ns);
+    flight.last_begin_ns = std::max(flight.last_begin_ns, report.last_begin_ns);
     flight.holds.add(report.holds);
     if (--flight.unreleased_parts > 0) return;
     for (const PartRef& part : flight.parts) part_slots_[part.shard].give_back(part.slot);
@@ -82,12 +128,14 @@ void Bynet::take_report(const Report& report) {
     return;
   }
   ++flight.watch;
+  unwatched_flights_ -= std::exchange(flight.unwatched, false) ? 1 : 0;
   if (report.kind == Report::Kind::kStarted) {
     flight.lead_ns = flight.least_demand_ns;
     watch(report.flight, flight.worked_bound_ns);
   }
-  milestones_.push_back({report.kind, flight.role, report.flight, flight.owner, report.at_ns,
-                         flight.last_start_ns - flight.delivered_ns, flight.holds});
+  milestones_.emplace_back(report.kind, flight.role, flight.leg, flight.owner, report.at_ns,
+                           flight.last_awt_ns - flight.delivered_ns,
+                           flight.last_begin_ns - flight.last_awt_ns, flight.holds);
 }
 
 // Returns false if the flight has been slowed, so that it may end at the nodes' next event.
@@ -96,7 +144,8 @@ bool Bynet::renew_bound(Slot slot) {
   Nanos bound_ns = synced_ns_;
   for (const PartRef& part : flight.parts) {
     Shard& shard = crew_.shard(part.shard);
-    if (shard.ask_blocked(part.slot)) {
+    if (shard.is_blocked(part.slot)) {
+      shard.tell_when_unblocked(part.slot);
       ++blocked_flights_;
       blocked_.push_back({flight.lead_ns, slot, ++flight.watch});
       std::push_heap(blocked_.begin(), blocked_.end());

@@ -16,10 +16,13 @@ namespace ampflow::engine {
 struct Milestone {
   Report::Kind kind;
   Role role;
-  Slot flight;
-  Slot owner;  // as given to deliver()
+  std::uint8_t leg;  // these two as given to deliver()
+  Slot owner;
   Nanos at_ns;
-  Nanos queued_ns;  // from delivery until the last of its tasks had an AWT
+  // For kReleased: from delivery until the last of its tasks had an AWT, and from then until the last had its
+  // lock.
+  Nanos queued_ns;
+  Nanos locked_ns;
   HoldTotals holds;
 };
 
@@ -27,15 +30,29 @@ struct Milestone {
 // how far the coordinator may run ahead of the nodes.
 class Bynet {
  public:
+  static constexpr std::uint16_t kAllShards = 0xFFFF;
+
   Bynet(const System& system, std::span<const Placement> placements, Crew& crew);
 
   // The message has passed the gates. Returns its flight, which lasts until its kReleased milestone.
-  Slot deliver(const Message& message, Slot owner, Nanos now_ns);
+  Slot deliver(const Message& message, Slot owner, std::uint8_t leg, Nanos now_ns);
   // The AWTs that the flight keeps go back at `at_ns`, one latency after a milestone of the last round.
   void release(Slot flight, Nanos at_ns);
 
+  // Releases a request's locks on one shard, or on kAllShards.
+  void unlock(Slot request, std::uint16_t shard, Nanos now_ns);
+  // For nodes that have run up to and at `now_ns`. The flights' kReleased milestones follow in the next
+  // round.
+  void abort(std::span<const Slot> flights, Nanos now_ns);
+
+  [[nodiscard]] bool has_flights() const { return flights_.in_use() > 0; }
+  [[nodiscard]] Slot owner_of(Slot flight) const { return flights_[flight].owner; }
+  // Only between rounds.
+  [[nodiscard]] bool is_blocked(Slot flight) const;
+
   // No milestone that is still unknown can have an effect before this.
   [[nodiscard]] Nanos horizon_ns() const {
+    if (unwatched_flights_ > 0) return next_event_ns_ + system_.latency_ns;
     return std::clamp(bound_ns_, next_event_ns_, next_event_ns_ + blocked_lead_ns_) + system_.latency_ns;
   }
   // No node does anything before this.
@@ -46,7 +63,7 @@ class Bynet {
   std::span<const Milestone> run_round(Nanos until_ns);
   void look_ahead();
 
-  [[nodiscard]] std::size_t shard_of(int amp) const { return shard_of_amp_[amp]; }
+  [[nodiscard]] std::uint16_t shard_of(int amp) const { return shard_of_amp_[amp]; }
 
  private:
   static constexpr Nanos kLongestLeadNs = kNever / 2;
@@ -59,6 +76,8 @@ class Bynet {
     std::vector<PartRef> parts;
     Slot owner = kNoSlot;
     Role role = Role::kPlain;
+    std::uint8_t leg = 0;
+    bool unwatched = false;
 
     std::uint32_t watch = 0;  // tells the flight's current Bound from older ones
     std::uint32_t unstarted_parts = 0;
@@ -67,7 +86,8 @@ class Bynet {
     Nanos worked_bound_ns = 0;
     Nanos least_demand_ns = 0;
     Nanos lead_ns = 0;  // the least time from a task's start to the next milestone
-    Nanos last_start_ns = 0;
+    Nanos last_awt_ns = 0;
+    Nanos last_begin_ns = 0;
     HoldTotals holds;
   };
   struct Bound {
@@ -77,6 +97,8 @@ class Bynet {
     bool operator<(const Bound& other) const { return ns > other.ns; }
   };
 
+  Order& order(std::size_t shard, Order::Kind kind, Slot part, Slot flight, Nanos at_ns);
+  void watch_or_not(Slot flight, Nanos bound_ns);
   void watch(Slot flight, Nanos bound_ns);
   void take_report(const Report& report);
   [[nodiscard]] bool is_current(const Bound& bound) const {
@@ -96,6 +118,9 @@ class Bynet {
   std::vector<Bound> blocked_;  // a heap
   std::size_t blocked_flights_ = 0;
   Nanos blocked_lead_ns_ = kLongestLeadNs;
+  // When every latency has events enough for a round, a short flight's bound costs more than it gains.
+  bool crowded_ = false;
+  std::size_t unwatched_flights_ = 0;
   Nanos bound_ns_ = kNever;
   Nanos next_event_ns_ = kNever;
   Nanos synced_ns_ = 0;  // the last instant that the nodes have run

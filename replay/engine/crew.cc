@@ -56,17 +56,18 @@ void Crew::stop_workers() {
 // A worker sends nothing until it has a round's last order, so the two rings are never full at once.
 void Crew::serve(Member& member) {
   for (Order::Kind last = Order::Kind::kAdvance; last != Order::Kind::kStop;) {
+    std::span<const Report> reports(&kRoundEnd, 1);
     member.to_worker.receive([&](std::span<const Order> orders) {
       last = orders.back().kind;
       if (last == Order::Kind::kStop || member.failure) return;
       try {
         member.shard->carry_out(orders);
+        if (last == Order::Kind::kAdvance) reports = member.shard->advance(orders.back().at_ns);
       } catch (...) {
         member.failure = std::current_exception();
       }
     });
-    if (last != Order::Kind::kAdvance) continue;
-    member.from_worker.send(member.failure ? std::span(&kRoundEnd, 1) : member.shard->reports());
+    if (last == Order::Kind::kAdvance) member.from_worker.send(reports);
   }
 }
 
@@ -83,34 +84,34 @@ std::span<const Report> Crew::await_reports(Member& member) {
 }
 
 std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
-  const bool parallel = always_parallel_ || pace_.parallel();
-  for (std::size_t index = 0; index < size(); ++index) {
+  const auto has_work = [&](const Member& member) {
+    return !member.orders.empty() || member.next_event_ns < until_ns;
+  };
+  for (std::size_t index = 1; index < size() && (always_parallel_ || pace_.parallel()); ++index) {
     Member& member = *members_[index];
-    member.busy = !member.orders.empty() || member.next_event_ns < until_ns;
-    if (!member.busy) continue;
+    member.handed_over = has_work(member);
+    if (!member.handed_over) continue;
     member.orders.push_back({.kind = Order::Kind::kAdvance, .at_ns = until_ns});
-    member.handed_over = parallel && index > 0;
-    if (member.handed_over) member.to_worker.send(member.orders);
+    member.to_worker.send(member.orders);
   }
 
   std::uint32_t work = 0;
+  std::size_t reporting = 0;
   next_event_ns_ = kNever;
-  for (std::size_t index = 0; index < size(); ++index) {
-    Member& member = *members_[index];
-    reports_[index] = {};
-    if (member.busy) {
-      if (!member.handed_over) member.shard->carry_out(member.orders);
+  for (const std::unique_ptr<Member>& member : members_) {
+    if (has_work(*member)) {
+      if (!member->handed_over && !member->orders.empty()) member->shard->carry_out(member->orders);
       const std::span<const Report> reports =
-          member.handed_over ? await_reports(member) : member.shard->reports();
-      member.orders.clear();
-      member.next_event_ns = reports.back().at_ns;
+          member->handed_over ? await_reports(*member) : member->shard->advance(until_ns);
+      member->orders.clear();
+      member->next_event_ns = reports.back().at_ns;
       work += reports.back().holds.count;
-      reports_[index] = reports.first(reports.size() - 1);
+      if (reports.size() > 1) reports_[reporting++] = reports.first(reports.size() - 1);
     }
-    next_event_ns_ = std::min(next_event_ns_, member.next_event_ns);
+    next_event_ns_ = std::min(next_event_ns_, member->next_event_ns);
   }
   if (size() > 1) pace_.round_done(work);
-  return reports_;
+  return std::span(reports_).first(reporting);
 }
 
 }  // namespace ampflow::engine

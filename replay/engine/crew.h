@@ -37,7 +37,8 @@ class Crew {
   // Room for an order in the next round.
   Order& new_order(std::size_t index) { return members_[index]->orders.emplace_back(); }
 
-  // Carries out the orders, and runs every node up to, but not at, `until_ns`. Returns each shard's reports.
+  // Carries out the orders, and runs every node up to, but not at, `until_ns`. Returns the reports of each
+  // shard that has some.
   std::span<std::span<const Report>> run_round(Nanos until_ns);
   // No node does anything before this, without new orders.
   [[nodiscard]] Nanos next_event_ns() const { return next_event_ns_; }
@@ -48,7 +49,7 @@ class Crew {
     std::vector<Order> orders;
     std::vector<Report> received;
     Nanos next_event_ns = kNever;
-    bool busy = false;  // has work in this round
+
     bool handed_over = false;
     numa::Mailbox<Order> to_worker;
     numa::Mailbox<Report> from_worker;

@@ -7,30 +7,43 @@ namespace ampflow::engine {
 namespace {
 
 // Fixed figures and not sizeof, so that every build gives up at the same point.
-std::int64_t nominal_bytes(const ActiveRequest& request) { return 200 + 56 * std::ssize(request.steps); }
+std::int64_t nominal_bytes(std::size_t steps) { return 256 + 80 * static_cast<std::int64_t>(steps); }
 
 }  // namespace
 
-void Dispatcher::arrive(const Arrivals& arrival) {
-  const Request& given = arrival.request();
+// The steps are left for the caller to fill in.
+Slot Dispatcher::open(std::uint64_t position, std::uint32_t workload, Nanos arrival_ns, std::size_t steps) {
   const Slot slot = requests_.take();
   ActiveRequest& request = requests_[slot];
-  request.result = {.position = arrival.position(),
-                    .arrival_ns = arrival.at_ns(),
-                    .delay_ns = given.delay_ns,
-                    .waits = {},
-                    .holds = {},
-                    .workload = given.workload};
-  request.steps.clear();
-  request.steps.reserve(given.step_count);
-  for (std::size_t i = 0; i < given.step_count; ++i)
-    request.steps.push_back({arrival.steps()[i], arrival.routes()[i]});
+  request.result = {
+      .position = position, .arrival_ns = arrival_ns, .waits = {}, .holds = {}, .workload = workload};
+  // A slot that once held a large pack would otherwise keep its memory for good.
+  if (request.steps.capacity() > 4 * steps + 16) request.steps = std::vector<RoutedStep>();
+  request.steps.resize(steps);
+  request.rank = rank_of(position, 0);
+  request.next_in_session = request.first_victim = kNoSlot;
+  request.first_sent_step = request.next_step = request.unanswered_steps = 0;
+  request.sort = Sort::kQuery;
+  backlog_bytes_ += nominal_bytes(steps);
+  return slot;
+}
+
+void Dispatcher::arrive(const Arrivals& arrival) {
+  const Request& given = arrival.request();
+  const Slot slot = open(arrival.position(), given.workload, arrival.at_ns(), given.step_count);
+  ActiveRequest& request = requests_[slot];
+  bool is_utility = false;
+  for (std::size_t i = 0; i < given.step_count; ++i) {
+    request.steps[i].step = arrival.steps()[i];
+    request.steps[i].route = arrival.routes()[i];
+    is_utility |= arrival.steps()[i].kind >= StepKind::kStream;
+  }
+  if (is_utility) classify_utility(request);
+  arrived_ += request.sort == Sort::kStreamJob ? 0 : 1;
+  request.result.delay_ns = given.delay_ns;
   request.think_ns = given.think_ns;
   request.parse_ns = given.parse_ns;
   request.session = given.session;
-  request.next_in_session = kNoSlot;
-  request.next_step = 0;
-  backlog_bytes_ += nominal_bytes(request);
   if (ledger_ != nullptr) ledger_->open(slot, arrival.labels());
 
   Nanos previous_end_ns = -kNever;
@@ -44,36 +57,70 @@ void Dispatcher::arrive(const Arrivals& arrival) {
     }
     previous_end_ns = session.last_end_ns;
   }
-  const Nanos first_step_ns = start(slot, previous_end_ns);
+  const Nanos parsed_ns = start(request, previous_end_ns);
   // An arrival is the last thing that the PEs do at its instant, so it need not go through the agenda.
-  if (first_step_ns == arrival.at_ns()) return send_next_steps(slot, first_step_ns);
-  agenda_.add({Event::Kind::kDispatch, first_step_ns, arrival.position(), 0, slot});
+  if (parsed_ns == arrival.at_ns()) return dispatch(slot, parsed_ns);
+  schedule_dispatch(slot, parsed_ns);
 }
 
-// Returns when its first steps are sent.
-Nanos Dispatcher::start(Slot slot, Nanos previous_end_ns) {
-  ActiveRequest& request = requests_[slot];
+// Returns when its first steps are ready to send.
+Nanos Dispatcher::start(ActiveRequest& request, Nanos previous_end_ns) {
   RequestResult& result = request.result;
   result.start_ns = std::max(result.arrival_ns, previous_end_ns + request.think_ns);
   result.first_step_ns = result.start_ns + request.parse_ns + result.delay_ns;
   return result.first_step_ns;
 }
 
+void Dispatcher::schedule_dispatch(Slot slot, Nanos at_ns) {
+  agenda_.add(Agenda::kElsewhere, Event::Kind::kDispatch, at_ns, requests_[slot].rank, slot);
+}
+
+void Dispatcher::dispatch(Slot slot, Nanos now_ns) {
+  const ActiveRequest& request = requests_[slot];
+  if (request.steps.empty()) return end(slot, now_ns);
+  if (request.sort == Sort::kStreamJob) return log_on(slot, now_ns);
+  if (request.sort == Sort::kLoad || request.sort == Sort::kExport) return dispatch_load(slot, now_ns);
+  send_next_steps(slot, now_ns);
+}
+
 void Dispatcher::send_next_steps(Slot slot, Nanos now_ns) {
   ActiveRequest& request = requests_[slot];
-  if (request.next_step == request.steps.size()) return end(slot, now_ns);
+  request.first_sent_step = request.next_step;
+  request.steps_sent_ns = now_ns;
   do {
     traffic_.send(slot, request.next_step++, now_ns);
     ++request.unanswered_steps;
   } while (request.next_step < request.steps.size() && request.steps[request.next_step].step.joins_previous);
 }
 
-void Dispatcher::take_reply(const StepTraffic::Reply& reply, Nanos now_ns) {
-  ActiveRequest& request = requests_[reply.request];
+void Dispatcher::take_reply(const StepRun& reply, Nanos now_ns) {
+  const Slot slot = reply.request;
+  ActiveRequest& request = requests_[slot];
   if (--request.unanswered_steps > 0) return;
   request.result.waits.awt_ns += reply.waits.awt_ns;
   request.result.waits.flow_control_ns += reply.waits.flow_control_ns;
-  send_next_steps(reply.request, now_ns);
+  request.result.waits.lock_ns += reply.waits.lock_ns;
+  if (request.sort == Sort::kLoad || request.sort == Sort::kExport) end_load_phase(slot, now_ns);
+  if (request.next_step < request.steps.size()) return send_next_steps(slot, now_ns);
+
+  const Slot job = request.sort == Sort::kPack ? request.job : kNoSlot;
+  if (job != kNoSlot) feeds_.at(job).pack_ended(std::exchange(request.session, kNoSession));
+  end(slot, now_ns);
+  if (job != kNoSlot) send_packs(job, now_ns);
+}
+
+void Dispatcher::set_aside(const Deadlock& deadlock, Nanos now_ns) {
+  ActiveRequest& victim = requests_[deadlock.youngest];
+  victim.first_sent_step = victim.next_step = victim.unanswered_steps = 0;
+  victim.next_victim = std::exchange(requests_[deadlock.oldest].first_victim, deadlock.youngest);
+  unlock(deadlock.youngest, now_ns);
+}
+
+void Dispatcher::unlock(Slot slot, Nanos now_ns) {
+  ActiveRequest& request = requests_[slot];
+  if (request.lock_shard == ActiveRequest::kNoShard) return;
+  agenda_.add(Agenda::kUnlocks, Event::Kind::kUnlock, now_ns + system_.latency_ns, request.rank, slot,
+              std::exchange(request.lock_shard, ActiveRequest::kNoShard));
 }
 
 void Dispatcher::end(Slot slot, Nanos now_ns) {
@@ -82,13 +129,22 @@ void Dispatcher::end(Slot slot, Nanos now_ns) {
   const RequestDetail detail = ledger_ != nullptr ? ledger_->close(slot) : RequestDetail{};
   for (Observer* observer : observers_) observer->request_ended(request.result, detail);
 
+  unlock(slot, now_ns);
+  for (Slot victim = request.first_victim; victim != kNoSlot; victim = requests_[victim].next_victim) {
+    requests_[victim].result.waits.lock_ns += now_ns - requests_[victim].steps_sent_ns;
+    send_next_steps(victim, now_ns);
+  }
+  close(slot, now_ns);
+}
+
+void Dispatcher::close(Slot slot, Nanos now_ns) {
+  const ActiveRequest& request = requests_[slot];
   if (request.next_in_session != kNoSlot) {
-    const Slot next = request.next_in_session;
-    agenda_.add({Event::Kind::kDispatch, start(next, now_ns), requests_[next].result.position, 0, next});
+    schedule_dispatch(request.next_in_session, start(requests_[request.next_in_session], now_ns));
   } else if (request.session != kNoSession) {
     sessions_[request.session] = {.last_end_ns = now_ns};
   }
-  backlog_bytes_ -= nominal_bytes(request);
+  backlog_bytes_ -= nominal_bytes(request.steps.size());
   requests_.give_back(slot);
 }
 

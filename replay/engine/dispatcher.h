@@ -1,5 +1,6 @@
 #pragma once
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "core/results.h"
@@ -7,41 +8,80 @@
 #include "replay/engine/agenda.h"
 #include "replay/engine/amp_ledger.h"
 #include "replay/engine/arrivals.h"
+#include "replay/engine/deadlocks.h"
+#include "replay/engine/load_limits.h"
 #include "replay/engine/step_traffic.h"
+#include "replay/engine/stream_feed.h"
 
 namespace ampflow::engine {
 
 // The parsing engines: they run a session's requests one at a time, and a request's steps in order.
+// dispatcher_utilities.cc has the part that is about load jobs and TPump.
 class Dispatcher {
  public:
   // `ledger` is null if no observer wants detail.
-  Dispatcher(ActiveRequests& requests, Agenda& agenda, StepTraffic& traffic, AmpLedger* ledger,
-             std::span<Observer* const> observers)
-      : requests_(requests), agenda_(agenda), traffic_(traffic), ledger_(ledger), observers_(observers) {}
+  Dispatcher(const System& system, hashmap::Router& router, ActiveRequests& requests, Agenda& agenda,
+             StepTraffic& traffic, AmpLedger* ledger, std::span<Observer* const> observers)
+      : system_(system),
+        router_(router),
+        requests_(requests),
+        agenda_(agenda),
+        traffic_(traffic),
+        ledger_(ledger),
+        observers_(observers),
+        loads_(system.loads) {}
 
   void arrive(const Arrivals& arrival);
   // For a kDispatch event.
-  void send_next_steps(Slot request, Nanos now_ns);
-  void take_reply(const StepTraffic::Reply& reply, Nanos now_ns);
+  void dispatch(Slot request, Nanos now_ns);
+  void take_reply(const StepRun& reply, Nanos now_ns);
+  // Its steps have been aborted. It starts again from the first when the oldest has ended.
+  void set_aside(const Deadlock& deadlock, Nanos now_ns);
 
+  // A TPump job counts by its packs.
+  [[nodiscard]] std::uint64_t arrived() const { return arrived_; }
+  [[nodiscard]] const LoadLimits& loads() const { return loads_; }
   // Nominal memory held by unfinished requests.
   [[nodiscard]] std::int64_t backlog_bytes() const { return backlog_bytes_; }
 
  private:
+  using Sort = ActiveRequest::Sort;
   struct Session {
     Nanos last_end_ns = -kNever;
     Slot last_request = kNoSlot;  // the latest to arrive, while it is unfinished
   };
 
-  Nanos start(Slot request, Nanos previous_end_ns);
+  Slot open(std::uint64_t position, std::uint32_t workload, Nanos arrival_ns, std::size_t steps);
+  Nanos start(ActiveRequest& request, Nanos previous_end_ns);
+  void schedule_dispatch(Slot request, Nanos at_ns);
+  void send_next_steps(Slot request, Nanos now_ns);
+  void unlock(Slot request, Nanos now_ns);
   void end(Slot request, Nanos now_ns);
+  void close(Slot request, Nanos now_ns);
 
+  static void classify_utility(ActiveRequest& request);
+  static LoadClaim claim_of(const ActiveRequest& request) {
+    return {request.sort == Sort::kExport, request.load_awts};
+  }
+  void dispatch_load(Slot request, Nanos now_ns);
+  void start_load(Slot request, Nanos now_ns);
+  void end_load_phase(Slot request, Nanos now_ns);
+  void refuse(Slot request, bool could_ever_fit, Nanos now_ns);
+  void log_on(Slot job, Nanos now_ns);
+  void send_packs(Slot job, Nanos now_ns);
+
+  const System& system_;
+  hashmap::Router& router_;
   ActiveRequests& requests_;
   Agenda& agenda_;
   StepTraffic& traffic_;
   AmpLedger* ledger_;
   std::span<Observer* const> observers_;
   std::vector<Session> sessions_;
+  LoadLimits loads_;
+  std::unordered_map<Slot, StreamFeed> feeds_;  // by job
+  std::int64_t stream_sessions_ = 0;
+  std::uint64_t arrived_ = 0;
   std::int64_t backlog_bytes_ = 0;
 };
 

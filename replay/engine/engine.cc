@@ -12,7 +12,7 @@ namespace ampflow::engine {
 namespace {
 
 // A backlog of large requests is given up before it reaches replay.backlog_limit in number.
-constexpr std::int64_t kBacklogBytesPerRequest = 320;
+constexpr std::int64_t kBacklogBytesPerRequest = 360;
 constexpr std::int64_t kBacklogBytesMin = 64 << 20;
 
 // Everything that is not inside one node happens here, in the model's order. The coordinator runs ahead of
@@ -25,11 +25,12 @@ class Coordinator {
         observers_(observers),
         crew_(crew),
         ledger_(ledger),
-        arrivals_(system, trace),
+        router_(system),
+        arrivals_(system, trace, router_),
         bynet_(system, placements, crew),
         gates_(system, bynet_, crew),
         traffic_(system, requests_, agenda_, bynet_),
-        dispatcher_(requests_, agenda_, traffic_, ledger, observers),
+        dispatcher_(system, router_, requests_, agenda_, traffic_, ledger, observers),
         backlog_bytes_max_(std::max(kBacklogBytesMin, system.backlog_limit * kBacklogBytesPerRequest)),
         samples_(system.amps) {}
 
@@ -38,17 +39,14 @@ class Coordinator {
     Outcome outcome{.first_arrival_ns = arrivals_.at_ns()};
     period_end_ns_ = (arrivals_.at_ns() / system_.interval_ns + 1) * system_.interval_ns;
     while (!outcome.overloaded && (requests_.in_use() > 0 || arrivals_.at_ns() != kNever)) {
-      const Event& event = agenda_.next();
-      const bool arrival_first = arrivals_.at_ns() < event.at_ns ||
-                                 (arrivals_.at_ns() == event.at_ns && event.kind == Event::Kind::kDelivery);
-      const Nanos next_ns = std::min(arrivals_.at_ns(), event.at_ns);
+      const Nanos next_ns = std::min(arrivals_.at_ns(), agenda_.next_ns());
       if (bynet_.horizon_ns() <= std::min(next_ns, period_end_ns_)) {
         run_round(bynet_.horizon_ns());
       } else if (period_end_ns_ <= next_ns) {
         outcome.end_ns = period_end_ns_;
         outcome.overloaded = period_end_ns_ > limits::kClockNs;
         if (!outcome.overloaded) close_periods();
-      } else if (arrival_first) {
+      } else if (Event::key_of(Event::Kind::kUnlock, arrivals_.at_ns(), 0) <= agenda_.next_key()) {
         outcome.end_ns = next_ns;
         dispatcher_.arrive(arrivals_);
         arrivals_.advance();
@@ -62,8 +60,11 @@ class Coordinator {
     if (outcome.overloaded) run_round(outcome.end_ns);
     close_period(period_end_ns_ - system_.interval_ns, outcome.overloaded ? outcome.end_ns : period_end_ns_,
                  1);
-    outcome.arrived = arrivals_.position();
-    outcome.retries = traffic_.retries();
+    outcome.arrived = dispatcher_.arrived();
+    outcome.retries = traffic_.flow_control().retries();
+    outcome.deadlocks = deadlocks_;
+    outcome.load_jobs_max = dispatcher_.loads().jobs_max();
+    outcome.load_awts_max = dispatcher_.loads().awts_max();
     return outcome;
   }
 
@@ -74,27 +75,55 @@ class Coordinator {
   }
 
   void handle_next_event() {
-    const Event event = agenda_.next();
-    agenda_.pop();
+    const Event event = agenda_.pop();
     switch (event.kind) {
       case Event::Kind::kDispatch:
-        return dispatcher_.send_next_steps(event.subject, event.at_ns);
+        return dispatcher_.dispatch(event.subject, event.at_ns());
       case Event::Kind::kReply:
-        return dispatcher_.take_reply(traffic_.replied(event.subject), event.at_ns);
+        return dispatcher_.take_reply(traffic_.replied(event.subject), event.at_ns());
+      case Event::Kind::kUnlock:
+        return bynet_.unlock(event.subject, event.shard, event.at_ns());
+      case Event::Kind::kDeadlockCheck:
+        return break_deadlocks(event.at_ns());
       case Event::Kind::kDelivery:
-        return offer(event.subject, event.at_ns);
+        return offer(event.subject, event.at_ns());
     }
   }
 
   void offer(Slot run, Nanos now_ns) {
-    Message message = traffic_.message_of(run);
+    Message message;
+    traffic_.describe(run, message);
     if (!gates_.surely_open(message.type, message.amps)) {
       run_round(now_ns + 1);
-      message = traffic_.message_of(run);  // the round may have settled when receivers are released
+      traffic_.describe(run, message);  // the round may have settled when receivers are released
       if (!gates_.read_open(message.type, message.amps)) return traffic_.refused(run, message, now_ns);
     }
     gates_.count_delivery(message.type, message.amps);
     traffic_.accepted(run, message, now_ns);
+    if (!check_scheduled_ && message.lock != LockMode::kNone) schedule_deadlock_check(now_ns);
+  }
+
+  void schedule_deadlock_check(Nanos now_ns) {
+    const Nanos at_ns = (now_ns / system_.deadlock_check_ns + 1) * system_.deadlock_check_ns;
+    agenda_.add(Agenda::kElsewhere, Event::Kind::kDeadlockCheck, at_ns, 0, kNoSlot);
+    check_scheduled_ = true;
+  }
+
+  // An abort frees AWTs and may undo other cycles, so it looks afresh after each.
+  void break_deadlocks(Nanos now_ns) {
+    run_round(now_ns + 1);
+    for (std::vector<Deadlock> found;
+         !(found = find_deadlocks(system_, requests_, traffic_, bynet_, crew_)).empty();) {
+      std::vector<Slot> victims(found.size());
+      std::ranges::transform(found, victims.begin(), &Deadlock::youngest);
+      traffic_.abort(victims, now_ns);
+      run_round(now_ns + 1);
+      traffic_.forget_aborted();
+      for (const Deadlock& deadlock : found) dispatcher_.set_aside(deadlock, now_ns);
+      deadlocks_ += found.size();
+    }
+    check_scheduled_ = false;
+    if (bynet_.has_flights()) schedule_deadlock_check(now_ns);
   }
 
   void run_round(Nanos until_ns) {
@@ -114,7 +143,7 @@ class Coordinator {
     run_round(period_end_ns_);
     close_period(period_end_ns_ - interval_ns, period_end_ns_, 1);
     const Nanos next_ns =
-        std::min({arrivals_.at_ns(), agenda_.next().at_ns, bynet_.next_event_ns(), limits::kClockNs});
+        std::min({arrivals_.at_ns(), agenda_.next_ns(), bynet_.next_event_ns(), limits::kClockNs});
     const std::int64_t quiet = (next_ns - period_end_ns_) / interval_ns;
     if (quiet > 0) close_period(period_end_ns_, period_end_ns_ + interval_ns, quiet);
     period_end_ns_ += (quiet + 1) * interval_ns;
@@ -133,6 +162,7 @@ class Coordinator {
   std::span<Observer* const> observers_;
   Crew& crew_;
   AmpLedger* ledger_;
+  hashmap::Router router_;
   Arrivals arrivals_;
   ActiveRequests requests_;
   Agenda agenda_;
@@ -143,6 +173,8 @@ class Coordinator {
   std::int64_t backlog_bytes_max_;
   std::vector<AmpSample> samples_;
   Nanos period_end_ns_ = 0;
+  bool check_scheduled_ = false;
+  std::uint64_t deadlocks_ = 0;
 };
 
 }  // namespace

@@ -18,22 +18,31 @@ enum class Role : std::uint8_t {
   kReceiver,  // has no demand, and keeps its AWT until released
 };
 
+// What a lock covers on one AMP. A write that names no key holds a row that no other write wants.
+enum class LockScope : std::uint8_t { kTable, kRowHash, kSomeRow };
+
 // A step message as its AMPs see it.
 struct Message {
   Demand demand;
   AmpRange amps;
   Slot request = kNoSlot;
   Nanos release_ns = kNever;  // when kept AWTs are given back, once that is known
+  std::uint32_t row_hash = 0;
   WorkType type = kWork00;
   Priority priority = Priority::kMedium;
   Role role = Role::kPlain;
+  LockMode lock = LockMode::kNone;  // taken on demand.table, between the AWT and the demand
+  LockScope lock_scope = LockScope::kTable;
 };
 
 struct Order {
   enum class Kind : std::uint8_t {
-    kDeliver,  // `message` passed the gates at `at_ns`
-    kRelease,  // the AWTs that `part` keeps go back at `at_ns`, which lies ahead
-    kAdvance,  // run everything before `at_ns`; this ends a round
+    kDeliver,     // `message` passed the gates at `at_ns`
+    kRelease,     // the AWTs that `part` keeps go back at `at_ns`, which lies ahead
+    kUnlock,      // the locks of message.request go at `at_ns`
+    kAbort,       // the tasks of `part` end at `at_ns`, but nothing starts in their place
+    kAfterAbort,  // until this
+    kAdvance,     // run everything before `at_ns`; this ends a round
     kStop,
   };
   Kind kind = Kind::kStop;
@@ -48,9 +57,11 @@ struct Report {
   enum class Kind : std::uint8_t { kUnblocked, kStarted, kWorked, kReleased, kRoundEnd };
   Kind kind = Kind::kRoundEnd;
   Slot flight = kNoSlot;
-  Nanos at_ns = 0;          // for kRoundEnd, the shard's next event
-  Nanos last_start_ns = 0;  // when the last of the tasks got its AWT
-  HoldTotals holds{};       // for kReleased; for kRoundEnd, `count` is the work done in the round
+  Nanos at_ns = 0;  // for kRoundEnd, the shard's next event
+  // The rest is for kReleased.
+  Nanos last_awt_ns = 0;    // when the last of the tasks got its AWT
+  Nanos last_begin_ns = 0;  // and when the last got its lock as well
+  HoldTotals holds{};       // for kRoundEnd, `count` is the work done in the round
 };
 
 // Adjacent AMPs that held an AWT equally long for one request.

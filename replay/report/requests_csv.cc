@@ -20,12 +20,14 @@ void RequestsCsv::request_ended(const RequestResult& result, const RequestDetail
   auto labels = split_labels(detail.labels);
   const fmt::format_int number(result.position + 1);
   if (labels[kQueryIdLabel].empty()) labels[kQueryIdLabel] = {number.data(), number.size()};
+  const std::string pack_id = result.pack > 0 ? fmt::format("{}#{}", labels[kQueryIdLabel], result.pack) : "";
+  if (result.pack > 0) labels[kQueryIdLabel] = pack_id;
   for (const std::string_view label : labels) csv_.text(label);
   csv_.text(names_.workloads[result.workload]);
-  csv_.plain("completed");
+  csv_.plain(result.rejected ? "rejected" : "completed");
   for (const Nanos at_ns : {result.start_ns, result.first_step_ns, result.end_ns}) timestamp(at_ns);
   for (const Nanos time_ns : {result.response_ns(), result.start_ns - result.arrival_ns, result.delay_ns,
-                              result.waits.awt_ns, result.waits.flow_control_ns, Nanos{0}}) {
+                              result.waits.awt_ns, result.waits.flow_control_ns, result.waits.lock_ns}) {
     csv_.seconds(time_ns);
   }
   csv_.integer(detail.usage.active_amps);

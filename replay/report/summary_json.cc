@@ -31,7 +31,8 @@ Json waits_json(const analysis::WorkloadScore& score) {
   return {{"parse", mean_s(score.parse_ns, count)},
           {"delay", mean_s(score.delay_ns, count)},
           {"awt", mean_s(score.awt_wait_ns, count)},
-          {"flow_control", mean_s(score.flow_control_wait_ns, count)}};
+          {"flow_control", mean_s(score.flow_control_wait_ns, count)},
+          {"lock", mean_s(score.lock_wait_ns, count)}};
 }
 
 Json input_json(const traces::TraceFacts& input) {
@@ -85,9 +86,9 @@ Json result_json(const Summary& summary) {
           {"requests",
            {{"arrived", outcome.arrived},
             {"completed", score.completed()},
-            {"rejected", 0},
+            {"rejected", score.rejected},
             {"failed", 0},
-            {"unfinished", outcome.arrived - score.completed()}}},
+            {"unfinished", score.unfinished()}}},
           {"amp_tasks", score.amp_tasks},
           {"makespan_s", to_seconds(outcome.end_ns - outcome.first_arrival_ns)},
           {"response_s", response_json(score.all.response)},
@@ -106,6 +107,8 @@ Json result_json(const Summary& summary) {
            {{"count", score.flow_control_entries},
             {"retries", outcome.retries},
             {"time_s", worst_amp_s(&analysis::AmpScore::flow_control_ns)}}},
+          {"locks", {{"wait_s", to_seconds(score.all.lock_wait_ns)}, {"deadlocks", outcome.deadlocks}}},
+          {"utilities", {{"jobs_max", outcome.load_jobs_max}, {"awts_max", outcome.load_awts_max}}},
           {"saturation", saturation_json(summary)},
           {"workloads", workloads},
           {"digest", fmt::format("{:016x}", score.digest)}};

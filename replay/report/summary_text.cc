@@ -45,7 +45,7 @@ std::string overload(const Summary& summary) {
              "HOPELESS OVERLOAD: this system cannot keep up. The replay was given up at {}, with {} of "
              "the {} that had arrived unfinished. The figures below cover only those that ended, so "
              "they flatter it.",
-             stamp(summary, outcome.end_ns), grouped(outcome.arrived - summary.score.completed()),
+             stamp(summary, outcome.end_ns), grouped(summary.score.unfinished()),
              counted(outcome.arrived, "request"))) +
          "\n";
 }
@@ -119,7 +119,7 @@ std::string responses(const Summary& summary) {
 }
 
 std::string waits(const Summary& summary) {
-  Rows rows = {{"Where it went", "parsing", "throttle", "AWT queue", "flow control", "running"}};
+  Rows rows = {{"Where it went", "parsing", "throttle", "AWT queue", "flow control", "locks", "running"}};
   for (const auto& [name, workload] : listed_workloads(summary)) {
     const double total_s = workload->response.mean_s() * static_cast<double>(workload->response.count());
     std::vector<std::string>& row = rows.emplace_back(1, name);
@@ -128,8 +128,8 @@ std::string waits(const Summary& summary) {
       row.push_back(part_s > 0 ? fmt::format("{:.1f}%", 100 * part_s / total_s) : "-");
       running_s -= part_s;
     };
-    for (const WideNanos part_ns :
-         {workload->parse_ns, workload->delay_ns, workload->awt_wait_ns, workload->flow_control_wait_ns}) {
+    for (const WideNanos part_ns : {workload->parse_ns, workload->delay_ns, workload->awt_wait_ns,
+                                    workload->flow_control_wait_ns, workload->lock_wait_ns}) {
       add_share(to_seconds(part_ns));
     }
     add_share(running_s);
@@ -141,6 +141,24 @@ std::string waits(const Summary& summary) {
          wrapped(fmt::format(
              "Sessions fell behind the trace by up to {} ({} on average), which response times do not show.",
              span_of(score.session_wait_max_ns), span_of(score.session_wait_ns / score.completed())));
+}
+
+std::string locks_and_loads(const Summary& summary) {
+  const Outcome& outcome = summary.score.outcome;
+  std::string text;
+  if (outcome.deadlocks > 0) {
+    text += fmt::format("Deadlocks aborted a request {}; each was sent again.\n",
+                        counted(outcome.deadlocks, "time"));
+  }
+  if (outcome.load_jobs_max > 0) {
+    text += fmt::format("At most {} ran at once, counting for {} on each AMP.\n",
+                        counted(outcome.load_jobs_max, "load job"), counted(outcome.load_awts_max, "AWT"));
+  }
+  if (summary.score.rejected > 0) {
+    text += fmt::format("The limits on utilities rejected {}, which response times do not show.\n",
+                        counted(summary.score.rejected, "job"));
+  }
+  return text;
 }
 
 std::string notes(const Summary& summary) {
@@ -163,7 +181,8 @@ std::string speed(const Summary& summary) {
 
 std::string summary_text(const Summary& summary) {
   return fmt::format("{}\n{}{}\n{}\n{}\n{}{}", heading(summary), overload(summary), saturation(summary),
-                     responses(summary), waits(summary), notes(summary), speed(summary));
+                     responses(summary), waits(summary) + locks_and_loads(summary), notes(summary),
+                     speed(summary));
 }
 
 }  // namespace ampflow::report

@@ -36,12 +36,45 @@ Settings random_settings(Dice& dice, Nanos scale_ns) {
     settings.workloads[name].priority = static_cast<Priority>(dice.between(0, 4));
     if (dice.one_in(4)) settings.workloads[name].expedite = dice.one_in(2);
   }
+  settings.locks.deadlock_check_s = to_seconds(scale_ns) * dice.pick({3.0, 20.0});
+  const int load_awts = dice.pick({0, 0, 5, 12});
+  settings.utilities = {.max_load_tasks = dice.between(0, 4),
+                        .max_load_awt = load_awts,
+                        .reject_over_limit = dice.one_in(2),
+                        .sleep_s = to_seconds(scale_ns),
+                        .tenacity_s = to_seconds(scale_ns) * dice.pick({0.0, 3.0, 100.0}),
+                        .max_stream_sessions = dice.pick({0, 4})};
   settings.tables["bare"].fallback = false;
+  settings.tables["small"].amps = dice.between(1, static_cast<int>(settings.amps()));
   for (int amp = 0; amp < settings.amps(); ++amp) {
     settings.tables["uneven"].amp_rows.push_back(dice.between(1, 1000));
     settings.tables["lumpy"].amp_rows.push_back(amp == 0 ? 1 : dice.between(0, 2));
   }
   return settings;
+}
+
+void add_stream(Dice& dice, Case& made, Step step, Nanos scale_ns) {
+  const auto keys = dice.pick<std::uint64_t>({0, 3, 40});
+  step.kind = StepKind::kStream;
+  step.place = static_cast<std::uint32_t>(made.names.streams.size());
+  step.by_key = false;
+  step.rows = dice.between<std::uint64_t>(1, 70);
+  made.requests.back().steps = {step};
+  made.names.streams.push_back({.name = "job" + std::to_string(step.place),
+                                .sessions = dice.between<std::uint32_t>(1, 5),
+                                .pack = dice.pick<std::uint32_t>({1, 4, 25}),
+                                .serialize = dice.one_in(2),
+                                .keys = keys,
+                                .zipf = keys > 0 ? dice.pick({0.0, 1.1}) : 0,
+                                .rows_per_min = dice.one_in(3) ? 120 / to_seconds(scale_ns) : 0});
+}
+
+// Puts both phases of one utility after the steps that the request has.
+void add_load(Dice& dice, std::vector<Step>& steps, Step step) {
+  const int first_phase = static_cast<int>(StepKind::kFastloadLoad) + 2 * dice.between(0, 2);
+  step.target_tables = dice.between<std::uint8_t>(1, 5);
+  for (const int phase : {first_phase, first_phase + 1})
+    steps.emplace_back(step).kind = static_cast<StepKind>(phase);
 }
 
 }  // namespace
@@ -51,7 +84,7 @@ Case random_case(std::uint64_t seed) {
   // From where fractions of a nanosecond decide, to where keys have to be rebased.
   const Nanos scale_ns = dice.pick({4 * kMicrosecond, kMillisecond, kSecond, kSecond, 1000 * kSecond});
   Case made{.settings = random_settings(dice, scale_ns),
-            .names = {.workloads = {"a", "b", "c"}, .tables = {"", "bare", "uneven", "lumpy"}},
+            .names = {.workloads = {"a", "b", "c"}, .tables = {"", "bare", "uneven", "lumpy", "small"}},
             .requests = {}};
   const bool on_grid = dice.one_in(2);
   const auto some_time = [&](int quarters) {
@@ -61,6 +94,8 @@ Case random_case(std::uint64_t seed) {
   const int amps = static_cast<int>(made.settings.amps());
   const int crowding = dice.pick({1, 4, 30});
   const bool mostly_narrow = dice.one_in(3);
+  const bool with_locks = dice.one_in(2);
+  const bool with_utilities = dice.one_in(2);
 
   Nanos at_ns = some_time(400);
   for (int count = dice.between(1, std::clamp(4000 / amps, 25, 150)); count > 0; --count) {
@@ -73,7 +108,7 @@ Case random_case(std::uint64_t seed) {
                             .session = dice.one_in(3) ? dice.between<std::uint32_t>(0, 5) : kNoSession,
                             .workload = dice.between<std::uint32_t>(0, 2)};
     for (int steps = dice.one_in(30) ? 0 : dice.between(1, 4); steps > 0; --steps) {
-      const auto any_kind = static_cast<StepKind>(dice.between(0, 6));
+      const auto any_kind = static_cast<StepKind>(dice.between(0, with_locks ? 7 : 6));
       const StepKind kind =
           mostly_narrow && !dice.one_in(5) ? dice.pick({StepKind::kSingle, StepKind::kDml}) : any_kind;
       made_request.steps.push_back(
@@ -86,10 +121,19 @@ Case random_case(std::uint64_t seed) {
            .place = dice.between<std::uint32_t>(0, dice.one_in(2) ? 2 : 1000),
            .amps = static_cast<std::uint16_t>(
                kind == StepKind::kGroup || dice.one_in(2) ? dice.between(1, amps + 1) : 0),
-           .table = dice.between<std::uint16_t>(0, 3),
+           .table = dice.between<std::uint16_t>(with_locks ? 3 : 0, 4),
            .kind = kind,
+           .lock = kind == StepKind::kLock ? static_cast<LockMode>(dice.between(1, 4)) : LockMode::kNone,
            .by_key = dice.one_in(2),
            .joins_previous = !made_request.steps.empty() && dice.one_in(3)});
+    }
+    if (!with_utilities || made_request.steps.empty()) continue;
+    Step model = made_request.steps.front();
+    model.lock = LockMode::kNone;
+    if (dice.one_in(25)) {
+      add_stream(dice, made, model, scale_ns);
+    } else if (dice.one_in(6)) {
+      add_load(dice, made_request.steps, model);
     }
   }
   return made;

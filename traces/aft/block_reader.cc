@@ -1,5 +1,7 @@
 #include "traces/aft/block_reader.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "traces/step_rules.h"

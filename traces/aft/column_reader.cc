@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <utility>
 
 #include "traces/aft/frames.h"
 #include "traces/text/decoder.h"

@@ -6,6 +6,7 @@
 #define AMPFLOW_AMP_QUEUES_INL_H
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -84,34 +85,31 @@ class AmpQueues {
   HWY_INLINE void pop(WorkType type, LaneMask lanes, Nanos now_ns, Start start) {
     TypeQueue& queue = by_type_[type];
     LaneMask unserved = lanes;
-    LaneMask still_waiting = 0;
-    for (unsigned priorities = queue.priorities; priorities != 0; priorities &= priorities - 1) {
-      const int priority = std::countr_zero(priorities);
-      WaitLine& line = *queue.lines[priority];
+    for (unsigned priorities = queue.priorities; unserved != 0; priorities &= priorities - 1) {
+      WaitLine& line = *queue.lines[std::countr_zero(priorities)];
       while ((unserved & line.waiting()) != 0) {
         const Waiter waiter = line.pop(unserved & line.waiting());
         unserved &= ~waiter.lanes;
         start(waiter);
       }
-      still_waiting |= line.waiting();
-      if (line.waiting() == 0) queue.priorities &= ~(1U << priority);
     }
-    for_lanes<std::int32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
-      at.add(depth_, mask, -1);
-      at.add(queue.depth, mask, -1);
-      return mask;
-    });
+    count_departures(type, lanes, now_ns);
+  }
 
-    saturated_span_.to_ns = now_ns;
-    if (still_waiting != waiting_[type]) {
-      waiting_[type] = still_waiting;
-      if (still_waiting == 0) waiting_types_ &= ~(1U << type);
-      saturated_.keep_only(on_any_type(waiting_), now_ns);
-    }
-    // A closed gate lets nothing in, so no queue is past the limit and one message fewer opens it.
-    if ((closed_[type] & lanes) != 0) {
-      closed_[type] &= ~lanes;
-      flow_controlled_.keep_only(on_any_type(closed_), now_ns);
+  // Takes a message out of the queues, and returns the lanes on which it was waiting.
+  LaneMask withdraw(WorkType type, Priority priority, Slot part, Nanos now_ns) {
+    const std::unique_ptr<WaitLine>& line = by_type_[type].lines[static_cast<int>(priority)];
+    const LaneMask lanes = line ? line->withdraw(part) : 0;
+    if (lanes != 0) count_departures(type, lanes, now_ns);
+    return lanes;
+  }
+
+  template <class Visit>
+  void for_each_waiter(Visit visit) const {
+    for (const TypeQueue& queue : by_type_) {
+      for (const std::unique_ptr<WaitLine>& line : queue.lines) {
+        if (line) std::ranges::for_each(line->waiters(), visit);
+      }
     }
   }
 
@@ -136,6 +134,33 @@ class AmpQueues {
     std::array<std::unique_ptr<WaitLine>, kPriorityNames.size()> lines;
     unsigned priorities = 0;  // a bit for each line that is not empty
   };
+
+  HWY_INLINE void count_departures(WorkType type, LaneMask lanes, Nanos now_ns) {
+    TypeQueue& queue = by_type_[type];
+    LaneMask still_waiting = 0;
+    for (unsigned priorities = queue.priorities; priorities != 0; priorities &= priorities - 1) {
+      const LaneMask waiting = queue.lines[std::countr_zero(priorities)]->waiting();
+      if (waiting == 0) queue.priorities &= ~(1U << std::countr_zero(priorities));
+      still_waiting |= waiting;
+    }
+    for_lanes<std::int32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
+      at.add(depth_, mask, -1);
+      at.add(queue.depth, mask, -1);
+      return mask;
+    });
+
+    saturated_span_.to_ns = now_ns;
+    if (still_waiting != waiting_[type]) {
+      waiting_[type] = still_waiting;
+      if (still_waiting == 0) waiting_types_ &= ~(1U << type);
+      saturated_.keep_only(on_any_type(waiting_), now_ns);
+    }
+    // A closed gate lets nothing in, so no queue is past the limit and one message fewer opens it.
+    if ((closed_[type] & lanes) != 0) {
+      closed_[type] &= ~lanes;
+      flow_controlled_.keep_only(on_any_type(closed_), now_ns);
+    }
+  }
 
   static LaneMask on_any_type(const std::array<LaneMask, kWorkTypes>& by_type) {
     LaneMask any = 0;

@@ -46,6 +46,8 @@ class AwtPool {
     });
   }
 
+  [[nodiscard]] int in_use(int lane) const { return all_.now[lane]; }
+
   void close_period(const AwtRules& rules, std::span<AmpSample> samples) {
     for (std::size_t lane = 0; lane < samples.size(); ++lane) {
       AmpSample& sample = samples[lane];

@@ -96,6 +96,22 @@ class Band : public BandLoad {
     }
   }
 
+  // Takes out the cohorts of `part`, and hands each to removed(cohort).
+  template <class Removed>
+  void remove(Slot part, Removed removed) {
+    const auto is_its = [&](const Cohort& cohort) { return cohort.lanes != 0 && cohort.part == part; };
+    if (std::ranges::none_of(cohorts_, is_its)) return;
+    unqueue_all();
+    std::erase_if(closing_, [&](Slot slot) {
+      if (!is_its(cohorts_[slot])) return false;
+      removed(cohorts_[slot]);
+      cohorts_[slot] = {.part = std::exchange(free_, slot)};
+      return true;
+    });
+    requeue_closing();
+    stale_ = true;
+  }
+
  private:
   // A reading of the clock. Progress is never rounded.
   struct Progress {
@@ -150,8 +166,12 @@ class Band : public BandLoad {
 
   HWY_NOINLINE void rebase(Nanos base_ns) {
     base_ns_ = base_ns;
-    for (; !finishes_.empty(); finishes_.pop()) closing_.push_back(finishes_.least_slot());
+    unqueue_all();
     requeue_closing();
+  }
+
+  HWY_NOINLINE void unqueue_all() {
+    for (; !finishes_.empty(); finishes_.pop()) closing_.push_back(finishes_.least_slot());
   }
 
   bool stale_ = false;

@@ -62,6 +62,18 @@ class NodeCpu {
     }
   }
 
+  // Takes out the cohorts of `part`, whose tasks want `cpu_ppm`, and hands each to removed(cohort).
+  template <class Removed>
+  void remove(Slot part, std::uint32_t cpu_ppm, Removed removed) {
+    idle_.remove(part, removed);
+    for (Band* band : bands_) {
+      band->remove(part, [&](const Cohort& cohort) HWY_ATTR {
+        change_load(*band, -std::popcount(cohort.lanes), cpu_ppm, cohort.weight);
+        removed(cohort);
+      });
+    }
+  }
+
   // Shares the cores out afresh after an instant's changes. Returns the next instant for finish_due().
   HWY_INLINE Nanos settle(Nanos now_ns) {
     if (load_changed_) reshare(now_ns);

@@ -4,75 +4,22 @@
 #include <tuple>
 #include <utility>
 
-#include "replay/engine/shard/ladder.h"
-
 // The whole shard is compiled for each target, so that its kernels are inlined and dispatch is paid once.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "replay/engine/shard/shard.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "replay/engine/shard/amp_queues-inl.h"
-#include "replay/engine/shard/awt_pool-inl.h"
-#include "replay/engine/shard/due_times-inl.h"
-#include "replay/engine/shard/node_cpu-inl.h"
+#include "replay/engine/shard/nodes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 namespace {
 
-// A shard's part of one message, and how far its tasks have come.
-struct Part {
-  Message message;
-  Slot flight = kNoSlot;
-  bool asked_blocked = false;
-  int unstarted = 0;
-  int unreleased = 0;
-  Nanos last_start_ns = 0;
-  Nanos last_release_ns = 0;
-  Nanos earliest_worked_ns = 0;  // for the tasks that have started
-  CohortPlace slowest;           // the one that set it, if it can be slowed
-  HoldTotals holds;
-  std::vector<Cohort> kept;  // idle on their AWTs until a release is ordered
-};
-
-struct Block {
-  int first_amp = 0;
-  int amps = 0;
-  LaneMask all_lanes = 0;
-  // AWTs given back at this instant on AMPs with a queue. Each lets at most one message start.
-  LaneMask freed = 0;
-  LaneMask freed_several = 0;
-  LaneMask passed_on = 0;
-  std::uint32_t node = 0;
-  std::vector<Ladder> ladders;  // by ladder_of_table_
-  AmpQueues queues;
-  AwtPool awts;
-};
-
-struct Node {
-  int first_amp;
-  int end_amp;
-  int first_block;
-  int end_block;
-  NodeCpu cpu;
-};
-
-class SimdShard final : public Shard {
+class SimdShard final : public Shard, private Nodes {
  public:
   SimdShard(const System& system, std::span<const NodeSpec> nodes, bool log_holds)
-      : system_(system), awt_rules_(system.awt), log_holds_(log_holds), due_ns_(nodes.size()) {
-    for (const NodeSpec& spec : nodes) add_node(spec);
-    std::uint16_t ladders = 0;
-    for (const TableRules& table : system.tables) {
-      ladder_of_table_.push_back(ladders);
-      if (table.amp_rows.empty()) continue;
-      ++ladders;
-      for (Block& block : blocks_) {
-        block.ladders.emplace_back(std::span(table.amp_rows).subspan(block.first_amp, block.amps));
-      }
-    }
-  }
+      : Nodes(system, nodes, log_holds) {}
 
   void carry_out(std::span<const Order> orders) override {
     if (std::exchange(round_over_, false)) reports_.clear();
@@ -81,13 +28,28 @@ class SimdShard final : public Shard {
         deliver(order);
       } else if (order.kind == Order::Kind::kRelease) {
         release_kept(parts_[order.part], order.at_ns);
-      } else {
-        end_round(order.at_ns);
+      } else if (order.kind == Order::Kind::kUnlock) {
+        unlock(order.message.request, order.at_ns);
+      } else if (order.kind == Order::Kind::kAbort) {
+        abort(order.part, order.at_ns);
+      } else if (order.kind == Order::Kind::kAfterAbort) {
+        start_after_abort(order.at_ns);
       }
     }
   }
 
-  [[nodiscard]] std::span<const Report> reports() const override { return reports_; }
+  std::span<const Report> advance(Nanos until_ns) override {
+    if (std::exchange(round_over_, true)) reports_.clear();
+    const Nanos next_ns =
+        due_ns_.run_before(until_ns, [&](std::size_t node) HWY_ATTR { run_node(node, until_ns); });
+    now_ns_ = until_ns - 1;
+    if (reports_.size() > 1) sort_reports();
+    Report& end = reports_.emplace_back();
+    end.at_ns = next_ns;
+    end.holds.count = std::exchange(work_done_, 0);
+    return reports_;
+  }
+
   std::vector<HoldRun>& hold_log() override { return hold_log_; }
 
   [[nodiscard]] Nanos earliest_worked_ns(Slot slot, Nanos now_ns) const override {
@@ -96,7 +58,44 @@ class SimdShard final : public Shard {
     return std::max(part.earliest_worked_ns,
                     band != nullptr ? band->earliest_end_ns(place, slot, now_ns) : 0);
   }
-  bool ask_blocked(Slot part) override { return parts_[part].asked_blocked = parts_[part].unstarted > 0; }
+  [[nodiscard]] bool is_blocked(Slot part) const override { return parts_[part].unstarted > 0; }
+  void tell_when_unblocked(Slot part) override { parts_[part].asked_blocked = true; }
+
+  void list_stalls(Stalls& stalls) const override {
+    locks_.for_each_contended([&](std::size_t block, const TableLocks& locks) {
+      for (std::size_t index = 0; index < locks.waiters.size(); ++index) {
+        const LockAsk& ask = locks.waiters[index];
+        for (LaneMask lanes = ask.lanes; lanes != 0; lanes &= lanes - 1) {
+          stalls.lock_waiters.push_back(
+              {blocks_[block].first_amp + std::countr_zero(lanes), ask.request, parts_[ask.part].flight});
+        }
+        locks.find_obstacles(ask, index, [&](Slot other, LaneMask /*lanes*/) {
+          stalls.lock_waits.emplace_back(ask.request, other);
+          return true;
+        });
+      }
+    });
+    for (const Part& part : parts_) {
+      const Message& message = part.message;
+      if (message.role != Role::kPrimary || part.kept.empty()) continue;
+      stalls.primaries.push_back({message.amps.first, message.request, part.flight});
+    }
+  }
+
+  [[nodiscard]] int awts_in_use(int amp) const override {
+    const Block& block = blocks_[block_of(amp)];
+    return block.awts.in_use(amp - block.first_amp);
+  }
+
+  [[nodiscard]] std::vector<Slot> queued_requests(int amp) const override {
+    const Block& block = blocks_[block_of(amp)];
+    std::vector<Slot> requests;
+    block.queues.for_each_waiter([&](const Waiter& waiter) {
+      if ((waiter.lanes & lane_of(amp, block.first_amp)) != 0)
+        requests.push_back(parts_[waiter.part].message.request);
+    });
+    return requests;
+  }
 
   [[nodiscard]] int queue_depth(WorkType type, int amp) const override {
     const Block& block = blocks_[block_of(amp)];
@@ -120,283 +119,60 @@ class SimdShard final : public Shard {
   }
 
  private:
-  void add_node(const NodeSpec& spec) {
-    const int first_block = static_cast<int>(blocks_.size());
-    const int end_amp = spec.first_amp + spec.amps;
-    for (int amp = spec.first_amp; amp < end_amp; amp += kBlockLanes) {
-      Block& block = blocks_.emplace_back();
-      block.first_amp = amp;
-      block.amps = std::min(kBlockLanes, end_amp - amp);
-      block.all_lanes = lanes_between(0, block.amps);
-      block.node = static_cast<std::uint32_t>(nodes_.size());
-      block_of_amp_.insert(block_of_amp_.end(), block.amps, static_cast<std::uint16_t>(blocks_.size() - 1));
-    }
-    nodes_.push_back(
-        {spec.first_amp, end_amp, first_block, static_cast<int>(blocks_.size()), NodeCpu(spec.capacity_ppm)});
+  void unlock(Slot request, Nanos now_ns) {
+    locks_.release(request, [&](std::uint16_t block) HWY_ATTR { catch_up(blocks_[block].node, now_ns); });
+    if (!locks_.grants.empty()) begin_granted(now_ns);
   }
 
-  [[nodiscard]] int block_of(int amp) const { return block_of_amp_[amp - nodes_.front().first_amp]; }
-
-  void deliver(const Order& order) {
-    const AmpRange& amps = order.message.amps;
-    int from_amp = nodes_.front().first_amp;
-    int to_amp = nodes_.back().end_amp;
-    if (order.part >= parts_.size()) parts_.resize(order.part + 1);
-    Part& part = parts_[order.part];
-    part.message = order.message;
-    part.flight = order.flight;
-    part.unstarted = part.unreleased = amps.count_within(from_amp, to_amp);
-    part.last_start_ns = part.last_release_ns = part.earliest_worked_ns = 0;
-    part.slowest = {};
-    part.holds = {};
-
-    if (amps.wrapped_end() == 0) {
-      from_amp = std::max(from_amp, amps.first);
-      to_amp = std::min(to_amp, amps.end());
-    }
-    const std::size_t last_node = blocks_[block_of(to_amp - 1)].node;
-    for (std::size_t node = blocks_[block_of(from_amp)].node; node <= last_node; ++node) {
-      deliver_to_node(node, order.part, part, order.at_ns);
-    }
-  }
-
-  HWY_INLINE void deliver_to_node(std::size_t index, Slot slot, Part& part, Nanos now_ns) {
-    Node& node = nodes_[index];
+  // The nodes have run up to and at `now_ns`.
+  HWY_NOINLINE void abort(Slot slot, Nanos now_ns) {
+    Part& part = parts_[slot];
     const Message& message = part.message;
-    const auto amps_on_node =
-        static_cast<std::uint32_t>(message.amps.count_within(node.first_amp, node.end_amp));
-    if (amps_on_node == 0) return;
-    if (due_ns_[index] <= now_ns) run_node(index, now_ns + 1);
-    ++work_done_;
-    const bool whole_node = static_cast<int>(amps_on_node) == node.end_amp - node.first_amp;
-    for (int block_index = node.first_block; block_index < node.end_block; ++block_index) {
-      Block& block = blocks_[block_index];
-      const LaneMask lanes =
-          block.all_lanes & (whole_node ? ~LaneMask{0} : lanes_of(message.amps, block.first_amp));
-      if (lanes == 0) continue;
-      const LaneMask granted = block.awts.take(awt_rules_, message.type, lanes);
-      if (granted != 0) start(node, block_index, part, {granted, slot, amps_on_node}, now_ns);
-      if (granted != lanes) {
-        block.queues.push(message.type, message.priority, {lanes & ~granted, slot, amps_on_node},
-                          system_.flow.queue_limit, now_ns);
-      }
-    }
-    due_ns_[index] = node.cpu.settle(now_ns);
-  }
+    if (std::exchange(part.asked_blocked, false)) report(Report::Kind::kUnblocked, part, now_ns);
+    const auto end_hold = [&](int block, LaneMask lanes, Nanos awt_ns) HWY_ATTR {
+      give_back(blocks_[block], message.type, lanes);
+      if (log_holds_) log_holds(blocks_[block], message, lanes, now_ns - awt_ns, 0);
+      count_holds(blocks_[block], part, lanes, now_ns - awt_ns);
+      count_released(part, lanes, now_ns);
+    };
+    const auto end_cohort = [&](const Cohort& cohort) HWY_ATTR {
+      end_hold(cohort.block, cohort.lanes, cohort.start_ns);
+    };
+    std::ranges::for_each(std::exchange(part.kept, {}), end_cohort);
 
-  // The waiter's tasks have their AWTs.
-  HWY_INLINE void start(Node& node, int block_index, Part& part, const Waiter& waiter, Nanos now_ns) {
-    const Message& message = part.message;
-    part.last_start_ns = std::max(part.last_start_ns, now_ns);
-    part.unstarted -= std::popcount(waiter.lanes);
-    if (part.unstarted == 0) {
-      if (std::exchange(part.asked_blocked, false))
-        report(Report::Kind::kUnblocked, part, part.last_start_ns);
-      if (message.role == Role::kSender) report(Report::Kind::kStarted, part, part.last_start_ns);
-    }
-
-    Cohort cohort{.lanes = waiter.lanes,
-                  .start_ns = now_ns,
-                  .part = waiter.part,
-                  .block = static_cast<std::uint16_t>(block_index)};
-    if (message.role == Role::kReceiver) return keep(part, cohort, now_ns);
-
-    const Block& block = blocks_[block_index];
-    const Demand& demand = message.demand;
-    const LaneMask hot = demand.hot_ns > 0 ? waiter.lanes & lane_of(demand.hot_amp, block.first_amp) : 0;
-    if (hot != 0) {
-      cohort.lanes = hot;
-      run(node, part, cohort, demand.on_hot_amp(system_), waiter.amps_on_node);
-      cohort.lanes = waiter.lanes & ~hot;
-      if (cohort.lanes == 0) return;
-    }
-    Nanos demand_ns = demand.base_ns;
-    if (demand.follows_rows()) {
-      const Ladder& ladder = ladder_of(block, demand);
-      cohort.rung = ladder.lowest(cohort.lanes, 0);
-      demand_ns = demand.for_rows(ladder[cohort.rung].rows);
-      const Nanos longest_ns = demand.for_rows(ladder[ladder.highest(cohort.lanes)].rows);
-      part.earliest_worked_ns = std::max(part.earliest_worked_ns, now_ns + longest_ns);
-    }
-    run(node, part, cohort, demand_ns, waiter.amps_on_node);
-  }
-
-  HWY_INLINE static void run(Node& node, Part& part, const Cohort& cohort, Nanos demand_ns,
-                             std::uint32_t amps_on_node) {
-    const std::uint32_t cpu_ppm = part.message.demand.cpu_ppm;
-    const Nanos now_ns = cohort.start_ns;
-    CohortPlace place;
-    if (cpu_ppm == 0) {
-      node.cpu.add_idle(cohort, demand_ns, now_ns);
-    } else {
-      place = node.cpu.add(cohort, demand_ns, cpu_ppm,
-                           cpu_claim(cpu_ppm, part.message.priority, amps_on_node), now_ns);
-    }
-    if (now_ns + demand_ns <= part.earliest_worked_ns) return;
-    part.earliest_worked_ns = now_ns + demand_ns;
-    part.slowest = place;
-  }
-
-  [[nodiscard]] const Ladder& ladder_of(const Block& block, const Demand& demand) const {
-    return block.ladders[ladder_of_table_[demand.table]];
-  }
-
-  // The cohort has nothing left to do, and holds its AWTs until it is released.
-  void keep(Part& part, Cohort cohort, Nanos now_ns) {
-    cohort.rung = Cohort::kReleased;
-    if (part.message.release_ns == kNever) return part.kept.push_back(cohort);
-    nodes_[blocks_[cohort.block].node].cpu.add_idle(
-        cohort, std::max<Nanos>(0, part.message.release_ns - now_ns), now_ns);
-  }
-
-  void release_kept(Part& part, Nanos release_ns) {
-    part.message.release_ns = release_ns;
-    for (const Cohort& cohort : part.kept) {
-      keep(part, cohort, now_ns_);
-      const std::size_t node = blocks_[cohort.block].node;
-      due_ns_[node] = nodes_[node].cpu.settle(now_ns_);
-    }
-    part.kept.clear();
-  }
-
-  // At each instant, every task that is due ends, and only then are the queues served. So the order among
-  // those tasks does not matter.
-  HWY_NOINLINE void run_node(std::size_t index, Nanos until_ns) {
-    Node& node = nodes_[index];
-    Nanos now_ns = due_ns_[index];
-    do {
-      node.cpu.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR { return finish(cohort, now_ns); });
+    const auto [first_node, last_node] = nodes_spanned(message.amps);
+    for (std::size_t index = first_node; index <= last_node; ++index) {
+      Node& node = nodes_[index];
+      aborted_on_.push_back(index);
+      node.cpu.remove(slot, message.demand.cpu_ppm, end_cohort);
       for (int block = node.first_block; block < node.end_block; ++block) {
-        if (blocks_[block].passed_on != 0) {
-          const auto type = static_cast<WorkType>(std::countr_zero(blocks_[block].queues.waiting_types()));
-          start_queued(node, block, type, std::exchange(blocks_[block].passed_on, 0), now_ns);
+        const LaneMask queued = blocks_[block].queues.withdraw(message.type, message.priority, slot, now_ns);
+        if (queued != 0) count_released(part, queued, now_ns);
+        for (const LockAsk& ask :
+             locks_.withdraw(static_cast<std::uint16_t>(block), message.demand.table, slot)) {
+          end_hold(block, ask.lanes, ask.awt_ns);
         }
-        if (blocks_[block].freed != 0) serve_queues(node, block, now_ns);
-      }
-      ++work_done_;
-      now_ns = node.cpu.settle(now_ns);
-    } while (now_ns < until_ns);
-    due_ns_[index] = now_ns;
-  }
-
-  HWY_INLINE NodeCpu::Stopped finish(Cohort& cohort, Nanos now_ns) {
-    Part& part = parts_[cohort.part];
-    const Demand& demand = part.message.demand;
-    Block& block = blocks_[cohort.block];
-    LaneMask done = cohort.lanes;
-    if (cohort.rung < Cohort::kLevel) {
-      const Ladder& ladder = ladder_of(block, demand);
-      const Ladder::Rung& rung = ladder[cohort.rung];
-      done &= rung.lanes;
-      if (done != cohort.lanes) {
-        cohort.rung = ladder.lowest(cohort.lanes & ~done, cohort.rung + 1);
-        cohort.tag_ns += demand.for_rows(ladder[cohort.rung].rows) - demand.for_rows(rung.rows);
-      }
-    }
-    if (part.message.role == Role::kPrimary && cohort.rung != Cohort::kReleased) {
-      keep(part, cohort, now_ns);
-      report(Report::Kind::kWorked, part, now_ns);
-    } else {
-      release(block, part, done, now_ns - cohort.start_ns, now_ns);
-    }
-    cohort.lanes &= ~done;
-    return {std::popcount(done), demand.cpu_ppm};
-  }
-
-  HWY_INLINE void release(Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
-    const WorkType type = part.message.type;
-    // Where only its own type waits, the AWT is sure to go to the first in line, so it need not pass the
-    // pool.
-    const LaneMask passed =
-        block.queues.waiting_types() == 1U << type ? lanes & block.queues.waiting() & ~block.passed_on : 0;
-    block.passed_on |= passed;
-    if (const LaneMask returned = lanes & ~passed; returned != 0) {
-      block.awts.give_back(awt_rules_, type, returned);
-      block.freed_several |= block.freed & returned;
-      block.freed |= returned & block.queues.waiting();
-    }
-
-    const int tasks = std::popcount(lanes);
-    part.holds.add({.sum_ns = WideNanos{held_ns} * tasks,
-                    .longest_ns = held_ns,
-                    .shortest_ns = held_ns,
-                    .count = static_cast<std::uint32_t>(tasks),
-                    .longest_amp = block.first_amp + std::countr_zero(lanes)});
-    if (log_holds_) log_holds(block, part.message, lanes, held_ns);
-    part.last_release_ns = std::max(part.last_release_ns, now_ns);
-    part.unreleased -= tasks;
-    if (part.unreleased == 0) report(Report::Kind::kReleased, part, part.last_release_ns);
-  }
-
-  HWY_INLINE void start_queued(Node& node, int block, WorkType type, LaneMask lanes, Nanos now_ns) {
-    blocks_[block].queues.pop(type, lanes, now_ns,
-                              [&](const Waiter& waiter) HWY_ATTR __attribute__((always_inline)) {
-                                start(node, block, parts_[waiter.part], waiter, now_ns);
-                              });
-  }
-
-  HWY_NOINLINE void serve_queues(Node& node, int block_index, Nanos now_ns) {
-    Block& block = blocks_[block_index];
-    LaneMask freed = std::exchange(block.freed, 0);
-    const LaneMask several = std::exchange(block.freed_several, 0);
-    for (unsigned types = block.queues.waiting_types(); types != 0;) {
-      const auto type = static_cast<WorkType>(std::bit_width(types) - 1);
-      types &= ~(1U << type);
-      for (LaneMask asking = freed & block.queues.waiting(type); asking != 0;) {
-        const LaneMask granted = block.awts.take(awt_rules_, type, asking);
-        if (granted == 0) break;
-        start_queued(node, block_index, type, granted, now_ns);
-        freed &= ~granted | several;
-        asking = granted & freed & block.queues.waiting(type);
       }
     }
   }
 
-  HWY_NOINLINE void log_holds(const Block& block, const Message& message, LaneMask lanes, Nanos held_ns) {
-    const Demand& demand = message.demand;
-    while (lanes != 0) {
-      const int lane = std::countr_zero(lanes);
-      const int amp = block.first_amp + lane;
-      // The hot AMP is always a cohort of its own, so tasks that end together had the same demand.
-      const Nanos demand_ns =
-          demand.on_ordinary_amp(system_, amp) + (amp == demand.hot_amp ? demand.hot_ns : 0);
-      const int amps = std::countr_one(lanes >> lane);
-      hold_log_.push_back({message.request, static_cast<std::uint16_t>(amp), static_cast<std::uint16_t>(amps),
-                           held_ns, cpu_part(demand_ns, demand.cpu_ppm)});
-      lanes &= ~lanes_between(0, lane + amps);
+  HWY_NOINLINE void start_after_abort(Nanos now_ns) {
+    locks_.grant_changed();
+    begin_granted(now_ns);
+    for (const std::size_t index : std::exchange(aborted_on_, {})) {
+      Node& node = nodes_[index];
+      for (int block = node.first_block; block < node.end_block; ++block) serve_queues(node, block, now_ns);
+      settle(index, now_ns);
     }
   }
 
-  HWY_NOINLINE void report(Report::Kind kind, const Part& part, Nanos at_ns) {
-    reports_.push_back({kind, part.flight, at_ns, part.last_start_ns, part.holds});
+  // Each node's reports are in order already, but the nodes have run one after another.
+  HWY_NOINLINE void sort_reports() {
+    std::ranges::sort(reports_, {}, [](const Report& report) { return std::tie(report.at_ns, report.kind); });
   }
 
-  void end_round(Nanos until_ns) {
-    const Nanos next_ns =
-        due_ns_.run_before(until_ns, [&](std::size_t node) HWY_ATTR { run_node(node, until_ns); });
-    now_ns_ = until_ns - 1;
-    if (reports_.size() > 1) {
-      std::ranges::sort(reports_, {},
-                        [](const Report& report) { return std::tie(report.at_ns, report.kind); });
-    }
-    reports_.push_back({.at_ns = next_ns, .holds = {.count = std::exchange(work_done_, 0)}});
-    round_over_ = true;
-  }
-
-  const System& system_;
-  const AwtRules awt_rules_;
-  const bool log_holds_;
   bool round_over_ = false;
-  std::uint32_t work_done_ = 0;
-  Nanos now_ns_ = 0;  // the last instant of the last round
-  std::vector<Node> nodes_;
-  std::vector<Block> blocks_;
-  DueTimes due_ns_;
-  std::vector<Part> parts_;
-  std::vector<std::uint16_t> block_of_amp_;
-  std::vector<std::uint16_t> ladder_of_table_;
-  std::vector<Report> reports_;
-  std::vector<HoldRun> hold_log_;
+  std::vector<std::size_t> aborted_on_;  // nodes
 };
 
 }  // namespace

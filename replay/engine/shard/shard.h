@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/results.h"
@@ -10,24 +11,43 @@
 
 namespace ampflow::engine {
 
+// Tasks that hold an AWT and wait for another request or message.
+struct Stalls {
+  struct Hold {
+    int amp;
+    Slot request;
+    Slot flight;
+  };
+  std::vector<Hold> lock_waiters;
+  std::vector<Hold> primaries;                    // whose fallback copy is not done
+  std::vector<std::pair<Slot, Slot>> lock_waits;  // a request, and one that is in its way
+};
+
 // Whole simulated nodes, with their AWTs, queues and CPUs. One thread at a time owns a shard: its worker
 // during a round, the coordinator between rounds.
 class Shard {
  public:
   virtual ~Shard() = default;
 
-  // Carries out `orders`, in which deliveries are in the model's order. After a kAdvance, reports() holds the
-  // round's reports in order of time, and then a kRoundEnd.
+  // Deliveries and unlocks are in the model's order.
   virtual void carry_out(std::span<const Order> orders) = 0;
-  [[nodiscard]] virtual std::span<const Report> reports() const = 0;
+  // Ends the round before `until_ns`. Returns its reports in order of time, and then a kRoundEnd.
+  virtual std::span<const Report> advance(Nanos until_ns) = 0;
   // The holds that have ended, if the shard was asked to log them. The caller clears it.
   virtual std::vector<HoldRun>& hold_log() = 0;
 
   // The part's running tasks cannot all have done their demand before the time returned, whatever is
   // delivered.
   [[nodiscard]] virtual Nanos earliest_worked_ns(Slot part, Nanos now_ns) const = 0;
-  // Whether some of its tasks have no AWT yet. If so, a kUnblocked report follows when they all have.
-  virtual bool ask_blocked(Slot part) = 0;
+  // Whether some of its tasks still lack an AWT or a lock.
+  [[nodiscard]] virtual bool is_blocked(Slot part) const = 0;
+  // Asks for a kUnblocked report when that is no longer so.
+  virtual void tell_when_unblocked(Slot part) = 0;
+
+  // For a deadlock check.
+  virtual void list_stalls(Stalls& stalls) const = 0;
+  [[nodiscard]] virtual int awts_in_use(int amp) const = 0;
+  [[nodiscard]] virtual std::vector<Slot> queued_requests(int amp) const = 0;
 
   [[nodiscard]] virtual int queue_depth(WorkType type, int amp) const = 0;
   // These two fill in the shard's own AMPs, in spans that cover the whole system.

@@ -7,6 +7,7 @@
 #endif
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/slot_pool.h"
@@ -50,6 +51,16 @@ class WaitLine {
     }
     return {taken, waiter.part, waiter.amps_on_node};
   }
+
+  // Takes a message out of the line, and returns the lanes on which it was waiting.
+  LaneMask withdraw(Slot part) {
+    LaneMask lanes = 0;
+    for (Waiter& waiter : waiters_) lanes |= waiter.part == part ? std::exchange(waiter.lanes, 0) : 0;
+    if (lanes != 0) drop_served();
+    return lanes;
+  }
+
+  [[nodiscard]] const std::vector<Waiter>& waiters() const { return waiters_; }
 
  private:
   // Points those of `lanes` that have no message yet at `position`.

@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <list>
+#include <numeric>
 #include <vector>
 
 #include "core/cpu_share.h"
@@ -11,7 +12,7 @@ namespace ampflow::test {
 
 // One AMP's part of one message.
 struct PlainTask {
-  enum class State : std::uint8_t { kQueued, kRunning, kIdle };
+  enum class State : std::uint8_t { kQueued, kLocked, kRunning, kIdle };
 
   int message = 0;
   int amp = 0;
@@ -36,6 +37,9 @@ class PlainAmps {
   // Queued tasks are in order of arrival.
   std::list<PlainTask> tasks;
 
+  [[nodiscard]] int awts_in_use(int amp) const {
+    return std::reduce(amps_[amp].inuse.begin(), amps_[amp].inuse.end());
+  }
   [[nodiscard]] bool gate_closed(int amp, WorkType type) const;
   // Takes an AWT for the task if it may have one, or else queues it.
   bool offer(PlainTask& task);

@@ -1,4 +1,4 @@
-#include "tests/support/plain_amps.h"
+#include "tests/support/plain/amps.h"
 
 #include <algorithm>
 #include <map>

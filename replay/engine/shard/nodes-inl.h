@@ -1,0 +1,410 @@
+// Included once for each SIMD target; the guard toggles, as Highway prescribes.
+#if defined(AMPFLOW_NODES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef AMPFLOW_NODES_INL_H
+#undef AMPFLOW_NODES_INL_H
+#else
+#define AMPFLOW_NODES_INL_H
+#endif
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "replay/engine/message.h"
+#include "replay/engine/shard/amp_queues-inl.h"
+#include "replay/engine/shard/awt_pool-inl.h"
+#include "replay/engine/shard/due_times-inl.h"
+#include "replay/engine/shard/ladder.h"
+#include "replay/engine/shard/lock_manager.h"
+#include "replay/engine/shard/node_cpu-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ampflow::engine::HWY_NAMESPACE {
+
+// A shard's part of one message, and how far its tasks have come.
+struct Part {
+  Message message;
+  Slot flight = kNoSlot;
+  bool asked_blocked = false;
+  int unstarted = 0;  // tasks that lack their AWT or their lock
+  int unreleased = 0;
+  Nanos last_awt_ns = 0;
+  Nanos last_begin_ns = 0;
+  Nanos last_release_ns = 0;
+  Nanos earliest_worked_ns = 0;  // for the tasks that have started
+  CohortPlace slowest;           // the one that set it, if it can be slowed
+  HoldTotals holds;
+  std::vector<Cohort> kept;  // idle on their AWTs until a release is ordered
+};
+
+struct Block {
+  int first_amp = 0;
+  int amps = 0;
+  LaneMask all_lanes = 0;
+  // AWTs given back at this instant on AMPs with a queue. Each lets at most one message start.
+  LaneMask freed = 0;
+  LaneMask freed_several = 0;
+  LaneMask passed_on = 0;
+  std::uint32_t node = 0;
+  std::vector<Ladder> ladders;  // by ladder_of_table_
+  AmpQueues queues;
+  AwtPool awts;
+};
+
+struct Node {
+  int first_amp;
+  int end_amp;
+  int first_block;
+  int end_block;
+  NodeCpu cpu;
+};
+
+// The life of a shard's tasks: from delivery through queue, AWT, lock and CPU to release.
+class Nodes {
+ protected:
+  Nodes(const System& system, std::span<const NodeSpec> nodes, bool log_holds)
+      : system_(system),
+        awt_rules_(system.awt),
+        log_holds_(log_holds),
+        first_amp_(nodes.front().first_amp),
+        end_amp_(nodes.back().first_amp + nodes.back().amps),
+        due_ns_(nodes.size()) {
+    for (const NodeSpec& spec : nodes) add_node(spec);
+    std::uint16_t ladders = 0;
+    for (const TableRules& table : system.tables) {
+      ladder_of_table_.push_back(ladders);
+      if (table.amp_rows.empty()) continue;
+      ++ladders;
+      for (Block& block : blocks_) {
+        block.ladders.emplace_back(std::span(table.amp_rows).subspan(block.first_amp, block.amps));
+      }
+    }
+  }
+
+  void add_node(const NodeSpec& spec) {
+    const int first_block = static_cast<int>(blocks_.size());
+    const int end_amp = spec.first_amp + spec.amps;
+    for (int amp = spec.first_amp; amp < end_amp; amp += kBlockLanes) {
+      Block& block = blocks_.emplace_back();
+      block.first_amp = amp;
+      block.amps = std::min(kBlockLanes, end_amp - amp);
+      block.all_lanes = lanes_between(0, block.amps);
+      locks_.add_block();
+      block.node = static_cast<std::uint32_t>(nodes_.size());
+      block_of_amp_.insert(block_of_amp_.end(), block.amps, static_cast<std::uint16_t>(blocks_.size() - 1));
+    }
+    nodes_.push_back(
+        {spec.first_amp, end_amp, first_block, static_cast<int>(blocks_.size()), NodeCpu(spec.capacity_ppm)});
+  }
+
+  [[nodiscard]] int block_of(int amp) const { return block_of_amp_[amp - first_amp_]; }
+
+  void deliver(const Order& order) {
+    const AmpRange& amps = order.message.amps;
+
+    if (order.part >= parts_.size()) parts_.resize(order.part + 1);
+    Part& part = parts_[order.part];
+    part.message = order.message;
+    part.flight = order.flight;
+    part.unstarted = part.unreleased = amps.count_within(first_amp_, end_amp_);
+    part.last_awt_ns = part.last_begin_ns = part.last_release_ns = part.earliest_worked_ns = 0;
+    part.slowest = {};
+    part.holds = {};
+
+    const auto [first_node, last_node] = nodes_spanned(amps);
+    for (std::size_t node = first_node; node <= last_node; ++node)
+      deliver_to_node(node, order.part, part, order.at_ns);
+  }
+
+  // Some of those between may have none of `amps`.
+  [[nodiscard]] HWY_INLINE std::pair<std::size_t, std::size_t> nodes_spanned(const AmpRange& amps) const {
+    if (amps.wrapped_end() > 0) return {0, nodes_.size() - 1};
+    return {blocks_[block_of(std::max(first_amp_, amps.first))].node,
+            blocks_[block_of(std::min(end_amp_, amps.end()) - 1)].node};
+  }
+
+  HWY_INLINE void catch_up(std::size_t node, Nanos now_ns) {
+    if (due_ns_[node] <= now_ns) run_node(node, now_ns + 1);
+  }
+
+  HWY_INLINE void deliver_to_node(std::size_t index, Slot slot, Part& part, Nanos now_ns) {
+    Node& node = nodes_[index];
+    const Message& message = part.message;
+    const auto amps_on_node =
+        static_cast<std::uint32_t>(message.amps.count_within(node.first_amp, node.end_amp));
+    if (amps_on_node == 0) return;
+    catch_up(index, now_ns);
+    ++work_done_;
+    const bool whole_node = static_cast<int>(amps_on_node) == node.end_amp - node.first_amp;
+    for (int block_index = node.first_block; block_index < node.end_block; ++block_index) {
+      Block& block = blocks_[block_index];
+      const LaneMask lanes =
+          block.all_lanes & (whole_node ? ~LaneMask{0} : lanes_of(message.amps, block.first_amp));
+      if (lanes == 0) continue;
+      const LaneMask granted = block.awts.take(awt_rules_, message.type, lanes);
+      if (granted != 0) start(node, block_index, part, {granted, slot, amps_on_node}, now_ns);
+      if (granted != lanes) {
+        block.queues.push(message.type, message.priority, {lanes & ~granted, slot, amps_on_node},
+                          system_.flow.queue_limit, now_ns);
+      }
+    }
+    settle(index, now_ns);
+  }
+
+  // The waiter's tasks have their AWTs.
+  HWY_INLINE void start(Node& node, int block, Part& part, const Waiter& waiter, Nanos now_ns) {
+    part.last_awt_ns = std::max(part.last_awt_ns, now_ns);
+    if (part.message.lock != LockMode::kNone) return ask_for_lock(node, block, part, waiter, now_ns);
+    begin(node, block, part, waiter, now_ns, now_ns);
+  }
+
+  HWY_NOINLINE void ask_for_lock(Node& node, int block, Part& part, Waiter waiter, Nanos now_ns) {
+    const Message& message = part.message;
+    RowLocks::Key row = message.row_hash;
+    if (message.lock_scope == LockScope::kTable) row = LockAsk::kWholeTable;
+    if (message.lock_scope == LockScope::kSomeRow)
+      row = (RowLocks::Key{message.request} + 1) << 32 | message.amps.first;
+    waiter.lanes = locks_.acquire(
+        static_cast<std::uint16_t>(block), message.demand.table,
+        {waiter.lanes, row, message.request, waiter.part, now_ns, waiter.amps_on_node, message.lock});
+    if (waiter.lanes != 0) begin(node, block, part, waiter, now_ns, now_ns);
+    if (!locks_.grants.empty()) begin_granted(now_ns);
+  }
+
+  HWY_NOINLINE void begin_granted(Nanos now_ns) {
+    for (const auto& [ask, block] : locks_.grants) {
+      begin(nodes_[blocks_[block].node], block, parts_[ask.part], {ask.lanes, ask.part, ask.amps_on_node},
+            ask.awt_ns, now_ns);
+    }
+    for (const LockManager::Grant& grant : locks_.grants) settle(blocks_[grant.block].node, now_ns);
+    locks_.grants.clear();
+  }
+
+  HWY_INLINE void settle(std::size_t node, Nanos now_ns) { due_ns_[node] = nodes_[node].cpu.settle(now_ns); }
+
+  // The waiter's tasks have had their AWTs since `awt_ns`, and now have any lock that they need.
+  HWY_INLINE void begin(Node& node, int block_index, Part& part, const Waiter& waiter, Nanos awt_ns,
+                        Nanos now_ns) {
+    const Message& message = part.message;
+    part.last_begin_ns = std::max(part.last_begin_ns, now_ns);
+    part.unstarted -= std::popcount(waiter.lanes);
+    if (part.unstarted == 0) {
+      if (std::exchange(part.asked_blocked, false))
+        report(Report::Kind::kUnblocked, part, part.last_begin_ns);
+      if (message.role == Role::kSender) report(Report::Kind::kStarted, part, part.last_begin_ns);
+    }
+
+    Cohort cohort{.lanes = waiter.lanes,
+                  .start_ns = awt_ns,
+                  .part = waiter.part,
+                  .block = static_cast<std::uint16_t>(block_index)};
+    if (message.role == Role::kReceiver) return keep(part, cohort, now_ns);
+
+    const Block& block = blocks_[block_index];
+    const Demand& demand = message.demand;
+    const LaneMask hot = demand.hot_ns > 0 ? waiter.lanes & lane_of(demand.hot_amp, block.first_amp) : 0;
+    if (hot != 0) {
+      cohort.lanes = hot;
+      run(node, part, cohort, demand.on_hot_amp(system_), waiter.amps_on_node, now_ns);
+      cohort.lanes = waiter.lanes & ~hot;
+      if (cohort.lanes == 0) return;
+    }
+    Nanos demand_ns = demand.base_ns;
+    if (demand.follows_rows()) {
+      const Ladder& ladder = ladder_of(block, demand);
+      cohort.rung = ladder.lowest(cohort.lanes, 0);
+      demand_ns = demand.for_rows(ladder[cohort.rung].rows);
+      const Nanos longest_ns = demand.for_rows(ladder[ladder.highest(cohort.lanes)].rows);
+      part.earliest_worked_ns = std::max(part.earliest_worked_ns, now_ns + longest_ns);
+    }
+    run(node, part, cohort, demand_ns, waiter.amps_on_node, now_ns);
+  }
+
+  HWY_INLINE static void run(Node& node, Part& part, const Cohort& cohort, Nanos demand_ns,
+                             std::uint32_t amps_on_node, Nanos now_ns) {
+    const std::uint32_t cpu_ppm = part.message.demand.cpu_ppm;
+    CohortPlace place;
+    if (cpu_ppm == 0) {
+      node.cpu.add_idle(cohort, demand_ns, now_ns);
+    } else {
+      place = node.cpu.add(cohort, demand_ns, cpu_ppm,
+                           cpu_claim(cpu_ppm, part.message.priority, amps_on_node), now_ns);
+    }
+    if (now_ns + demand_ns <= part.earliest_worked_ns) return;
+    part.earliest_worked_ns = now_ns + demand_ns;
+    part.slowest = place;
+  }
+
+  [[nodiscard]] const Ladder& ladder_of(const Block& block, const Demand& demand) const {
+    return block.ladders[ladder_of_table_[demand.table]];
+  }
+
+  // The cohort has nothing left to do, and holds its AWTs until it is released.
+  void keep(Part& part, Cohort cohort, Nanos now_ns) {
+    cohort.rung = Cohort::kReleased;
+    if (part.message.release_ns == kNever) return part.kept.push_back(cohort);
+    nodes_[blocks_[cohort.block].node].cpu.add_idle(
+        cohort, std::max<Nanos>(0, part.message.release_ns - now_ns), now_ns);
+  }
+
+  void release_kept(Part& part, Nanos release_ns) {
+    part.message.release_ns = release_ns;
+    for (const Cohort& cohort : part.kept) {
+      keep(part, cohort, now_ns_);
+      settle(blocks_[cohort.block].node, now_ns_);
+    }
+    part.kept.clear();
+  }
+
+  // At each instant, every task that is due ends, and only then are the queues served. So the order among
+  // those tasks does not matter.
+  HWY_NOINLINE void run_node(std::size_t index, Nanos until_ns) {
+    Node& node = nodes_[index];
+    Nanos now_ns = due_ns_[index];
+    do {
+      node.cpu.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR { return finish(cohort, now_ns); });
+      for (int block = node.first_block; block < node.end_block; ++block) {
+        if (blocks_[block].passed_on != 0) {
+          const auto type = static_cast<WorkType>(std::countr_zero(blocks_[block].queues.waiting_types()));
+          start_queued(node, block, type, std::exchange(blocks_[block].passed_on, 0), now_ns);
+        }
+        if (blocks_[block].freed != 0) serve_queues(node, block, now_ns);
+      }
+      ++work_done_;
+      now_ns = node.cpu.settle(now_ns);
+    } while (now_ns < until_ns);
+    due_ns_[index] = now_ns;
+  }
+
+  HWY_INLINE NodeCpu::Stopped finish(Cohort& cohort, Nanos now_ns) {
+    Part& part = parts_[cohort.part];
+    const Demand& demand = part.message.demand;
+    Block& block = blocks_[cohort.block];
+    LaneMask done = cohort.lanes;
+    if (cohort.rung < Cohort::kLevel) {
+      const Ladder& ladder = ladder_of(block, demand);
+      const Ladder::Rung& rung = ladder[cohort.rung];
+      done &= rung.lanes;
+      if (done != cohort.lanes) {
+        cohort.rung = ladder.lowest(cohort.lanes & ~done, cohort.rung + 1);
+        cohort.tag_ns += demand.for_rows(ladder[cohort.rung].rows) - demand.for_rows(rung.rows);
+      }
+    }
+    if (part.message.role == Role::kPrimary && cohort.rung != Cohort::kReleased) {
+      keep(part, cohort, now_ns);
+      report(Report::Kind::kWorked, part, now_ns);
+    } else {
+      release(block, part, done, now_ns - cohort.start_ns, now_ns);
+    }
+    cohort.lanes &= ~done;
+    return {std::popcount(done), demand.cpu_ppm};
+  }
+
+  HWY_INLINE void release(Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
+    const WorkType type = part.message.type;
+    // Where only its own type waits, the AWT is sure to go to the first in line, so it need not pass the
+    // pool.
+    const LaneMask passed =
+        block.queues.waiting_types() == 1U << type ? lanes & block.queues.waiting() & ~block.passed_on : 0;
+    block.passed_on |= passed;
+    if (lanes != passed) give_back(block, type, lanes & ~passed);
+    if (log_holds_) log_holds(block, part.message, lanes, held_ns, part.message.demand.cpu_ppm);
+    count_holds(block, part, lanes, held_ns);
+    count_released(part, lanes, now_ns);
+  }
+
+  HWY_INLINE void give_back(Block& block, WorkType type, LaneMask lanes) {
+    block.awts.give_back(awt_rules_, type, lanes);
+    block.freed_several |= block.freed & lanes;
+    block.freed |= lanes & block.queues.waiting();
+  }
+
+  HWY_INLINE static void count_holds(const Block& block, Part& part, LaneMask lanes, Nanos held_ns) {
+    const int tasks = std::popcount(lanes);
+    part.holds.add({.sum_ns = WideNanos{held_ns} * tasks,
+                    .longest_ns = held_ns,
+                    .shortest_ns = held_ns,
+                    .count = static_cast<std::uint32_t>(tasks),
+                    .longest_amp = block.first_amp + std::countr_zero(lanes)});
+  }
+
+  HWY_INLINE void count_released(Part& part, LaneMask lanes, Nanos now_ns) {
+    part.last_release_ns = std::max(part.last_release_ns, now_ns);
+    part.unreleased -= std::popcount(lanes);
+    if (part.unreleased == 0) report(Report::Kind::kReleased, part, part.last_release_ns);
+  }
+
+  HWY_INLINE void start_queued(Node& node, int block, WorkType type, LaneMask lanes, Nanos now_ns) {
+    blocks_[block].queues.pop(type, lanes, now_ns,
+                              [&](const Waiter& waiter) HWY_ATTR __attribute__((always_inline)) {
+                                start(node, block, parts_[waiter.part], waiter, now_ns);
+                              });
+  }
+
+  HWY_NOINLINE void serve_queues(Node& node, int block_index, Nanos now_ns) {
+    Block& block = blocks_[block_index];
+    LaneMask freed = std::exchange(block.freed, 0);
+    const LaneMask several = std::exchange(block.freed_several, 0);
+    for (unsigned types = block.queues.waiting_types(); types != 0;) {
+      const auto type = static_cast<WorkType>(std::bit_width(types) - 1);
+      types &= ~(1U << type);
+      for (LaneMask asking = freed & block.queues.waiting(type); asking != 0;) {
+        const LaneMask granted = block.awts.take(awt_rules_, type, asking);
+        if (granted == 0) break;
+        start_queued(node, block_index, type, granted, now_ns);
+        freed &= ~granted | several;
+        asking = granted & freed & block.queues.waiting(type);
+      }
+    }
+  }
+
+  HWY_NOINLINE void log_holds(const Block& block, const Message& message, LaneMask lanes, Nanos held_ns,
+                              std::uint32_t cpu_ppm) {
+    const Demand& demand = message.demand;
+    while (lanes != 0) {
+      const int lane = std::countr_zero(lanes);
+      const int amp = block.first_amp + lane;
+      // The hot AMP is always a cohort of its own, so tasks that end together had the same demand.
+      const Nanos demand_ns =
+          demand.on_ordinary_amp(system_, amp) + (amp == demand.hot_amp ? demand.hot_ns : 0);
+      const int amps = std::countr_one(lanes >> lane);
+      hold_log_.push_back({message.request, static_cast<std::uint16_t>(amp), static_cast<std::uint16_t>(amps),
+                           held_ns, cpu_part(demand_ns, cpu_ppm)});
+      lanes &= ~lanes_between(0, lane + amps);
+    }
+  }
+
+  HWY_NOINLINE void report(Report::Kind kind, const Part& part, Nanos at_ns) {
+    Report& added = reports_.emplace_back();
+    added.kind = kind;
+    added.flight = part.flight;
+    added.at_ns = at_ns;
+    if (kind != Report::Kind::kReleased) return;
+    added.last_awt_ns = part.last_awt_ns;
+    added.last_begin_ns = part.last_begin_ns;
+    added.holds.add(part.holds);
+  }
+
+  const System& system_;
+  const AwtRules awt_rules_;
+  const bool log_holds_;
+  const int first_amp_;
+  const int end_amp_;
+  std::uint32_t work_done_ = 0;
+  Nanos now_ns_ = 0;  // the last instant of the last round
+  std::vector<Node> nodes_;
+  std::vector<Block> blocks_;
+  DueTimes due_ns_;
+  std::vector<Part> parts_;
+  LockManager locks_;
+  std::vector<std::uint16_t> block_of_amp_;
+  std::vector<std::uint16_t> ladder_of_table_;
+  std::vector<Report> reports_;
+  std::vector<HoldRun> hold_log_;
+};
+
+}  // namespace ampflow::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
