@@ -35,6 +35,13 @@ bool is_exact_id(std::string_view id) {
   return !id.empty() && id.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+// BTEQ and SQL Assistant do not quote, and SQL is full of || and tabs.
+bool ends_with_unquoted_sql(const Header& header) {
+  const std::string last = column_key(header.names.back());
+  return (header.separator == '|' || header.separator == '\t') &&
+         (last == "querytext" || last == "sqltextinfo");
+}
+
 // BTEQ writes thousands marks even in ids. Without them, exports of one log agree.
 std::string plain_id(const Row& row, int column) {
   if (!row.has(column)) return "";
@@ -85,7 +92,8 @@ class DbqlLog final : public TableTrace {
  public:
   void add_file(ByteStream& text, const Header& header, const Spelling& spelling) override {
     const int workload_column = header.has(kWdName) ? kWdName : kWdId;
-    read_rows(text, header, {spelling}, [&](const Row& row) { add_row(row, workload_column); });
+    read_rows(text, header, {.spelling = spelling, .ends_with_sql = ends_with_unquoted_sql(header)},
+              [&](const Row& row) { add_row(row, workload_column); });
     last_file_ = header.file;
   }
 
@@ -108,11 +116,14 @@ class DbqlLog final : public TableTrace {
                         .fix = "export requests that have ended"});
     }
     log_.cpu_s = facts_.cpu_s = to_seconds(cpu_ns);
-    facts_.logged_response = responses;
     log_.responses = LoggedResponses::of(responses);
     log_.evidence = hardware_.evidence();
     note_skipped(unanswered_rows_, "have no FirstRespTime");
     note_skipped(log.repeats(), "repeat a request");
+    if (unmeasured_rows_ > 0) {
+      facts_.notes.push_back(fmt::format(
+          "Rows with no AMPCPUTime or no NumOfActiveAMPs, where 0 was taken: {}.", unmeasured_rows_));
+    }
     facts_.notes.emplace_back(
         "A request holds one AWT on each of its AMPs for its logged run time, and keeps its logged "
         "DelayTime. Any queueing within that run time counts as work.");
@@ -160,6 +171,7 @@ class DbqlLog final : public TableTrace {
       ++unanswered_rows_;
       return;
     }
+    if (!row.has(kActiveAmps) || !row.has(kCpuTime)) ++unmeasured_rows_;
     LoggedRequest request{
         .start_ns = start.utc_ns(),
         .response_ns = row.timestamp(kFirstRespTime).utc_ns(),
@@ -214,6 +226,7 @@ class DbqlLog final : public TableTrace {
   LoggedSystem system_;
   Timestamp earliest_{.local_ns = kNever};
   std::uint64_t unanswered_rows_ = 0;
+  std::uint64_t unmeasured_rows_ = 0;
   std::string labels_;
   std::string last_file_;
 };

@@ -24,9 +24,11 @@ void settle_imported_log(const std::string& file, LogFacts& log, Settings& descr
   SettingChanges all;
   SettingChanges not_restated;
   for (const std::string& setting : log.settings) {
+    const std::string key = setting.substr(0, setting.find('='));
+    // Some other settings name files, which a trace must not have opened.
+    if (!key.starts_with("system.") && !key.starts_with("bynet.")) continue;
     all.add_assignment(file, setting);
-    if (!described.stated_at.contains(setting.substr(0, setting.find('='))))
-      not_restated.add_assignment(file, setting);
+    if (!described.stated_at.contains(key)) not_restated.add_assignment(file, setting);
   }
   Settings imported;
   all.apply_to(imported);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.h"
+#include "traces/text/decoder.h"
 
 namespace ampflow::traces {
 
@@ -10,7 +10,7 @@ std::uint32_t NameNumbers::number(const Row& row, int column, std::string_view n
                                   std::vector<std::string>& names, std::size_t limit) {
   if (const auto known = numbers.find(name); known != numbers.end()) return known->second;
   static_cast<void>(row.name(column));  // checked once, when it is new
-  const auto [folded, is_new] = numbers.try_emplace(lower_case(name), names.size());
+  const auto [folded, is_new] = numbers.try_emplace(name_key(name), names.size());
   const std::uint32_t number = folded->second;
   if (is_new) names.emplace_back(name);
   if (names.size() > limit) {

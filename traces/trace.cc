@@ -25,7 +25,8 @@ namespace {
       {.where = file + ", line 1",
        .what = "found no header of a DBQL export or a trace",
        .fix = "start with a row of column names, separated by commas, semicolons, tabs or |: StartTime, "
-              "FirstRespTime, NumOfActiveAMPs and AMPCPUTime for DBQL, or request and at_s for a trace"});
+              "FirstRespTime, NumOfActiveAMPs and AMPCPUTime for DBQL, or request and at_s for a trace. For "
+              "a BTEQ report, export again after .SET SEPARATOR '|'"});
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "core/histogram.h"
 #include "core/request.h"
 #include "core/settings.h"
 #include "traces/byte_stream.h"
@@ -26,7 +25,6 @@ struct TraceFacts {
   Nanos first_arrival_ns = kNever;
   Nanos last_arrival_ns = 0;
   std::int64_t origin_day = kDefaultOriginDay;  // time 0 is its midnight
-  std::optional<Histogram> logged_response{};
   std::optional<LogFacts> log{};
   // What was assumed or left out, in sentences for the summary.
   std::vector<std::string> notes{};

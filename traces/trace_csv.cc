@@ -10,8 +10,8 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
-#include "hashmap/row_hash.h"
 #include "traces/cpu_tally.h"
+#include "traces/key_file.h"
 #include "traces/name_numbers.h"
 #include "traces/record_sorter.h"
 #include "traces/repeated_ids.h"
@@ -74,8 +74,7 @@ void read_place(const Row& row, NameNumbers& numbers, Step& step) {
     step.place = static_cast<std::uint32_t>(row.integer(kAmp, 0, std::numeric_limits<std::uint32_t>::max()));
   } else {
     if (row.has(kAmp)) row.fail(kKey, "the row has both an amp and a key", "leave one of them empty");
-    const std::optional<std::int64_t> number = row.has(kKey) ? row.if_integer(kKey) : 0;  // NULL hashes as 0
-    step.place = number ? hashmap::key_word(*number) : hashmap::key_word(row.name(kKey));
+    step.place = key_word_of(row, kKey);
     step.by_key = true;
   }
 }
@@ -115,6 +114,7 @@ class TraceCsv final : public TableTrace {
       }
       if (!stepless) add_step(row);
     });
+    if (steps_.size() == 1 && facts_.requests > 0) refuse_totals(header);
     store_request(header);
     if (const auto repeat = ids.find()) {
       throw InputError(
@@ -184,6 +184,15 @@ class TraceCsv final : public TableTrace {
       facts_.notes.push_back(fmt::format("The column {} of {} is not part of a trace, and was ignored.",
                                          excerpt(header.names[field]), header.file));
     }
+  }
+
+  // A spreadsheet's sums would pass for one more request.
+  void refuse_totals(const Header& header) const {
+    const std::string id = column_key(std::string_view(labels_).substr(0, id_bytes_));
+    if (id != "total" && id != "totals" && id != "grandtotal" && id != "sum") return;
+    throw InputError({.where = header.place_of(steps_.front().line, kRequest),
+                      .what = "the last row looks like a row of totals",
+                      .fix = "remove it, or give the request another id"});
   }
 
   void begin_request(const Row& row) {

@@ -46,8 +46,7 @@ void Scorecard::request_ended(const RequestResult& result, const RequestDetail& 
        static_cast<std::int64_t>(2 * result.pack) + (result.rejected ? 1 : 0), result.arrival_ns,
        result.start_ns, result.first_step_ns, result.end_ns, result.delay_ns, result.waits.awt_ns,
        result.waits.flow_control_ns, result.waits.lock_ns, static_cast<std::int64_t>(holds.sum_ns),
-       holds.longest_ns, holds.shortest_ns,
-       std::int64_t{holds.count} << 32 | result.workload << 16 | holds.longest_amp});
+       holds.longest_ns, holds.shortest_ns, std::int64_t{holds.count} << 32 | holds.longest_amp});
   // Summed, since each carries its position: one request's hash then need not wait for the last.
   score_.digest += XXH3_64bits(figures.data(), sizeof figures);
   if (result.rejected) {

@@ -14,7 +14,7 @@ using Json = nlohmann::ordered_json;
 constexpr int kFormatVersion = 1;
 constexpr std::size_t kWorstAmpsListed = 20;
 
-Json response_json(const Histogram& times) {
+Json response_json(const auto& times) {
   return {{"mean", times.mean_s()},
           {"p50", times.percentile_s(50)},
           {"p95", times.percentile_s(95)},
@@ -41,7 +41,7 @@ Json input_json(const traces::TraceFacts& input) {
                {"cpu_s", input.cpu_s},
                {"span_s", to_seconds(input.last_arrival_ns - input.first_arrival_ns)},
                {"notes", input.notes}};
-  if (input.logged_response) json["logged_response_s"] = response_json(*input.logged_response);
+  if (input.log) json["logged_response_s"] = response_json(input.log->responses);
   return json;
 }
 

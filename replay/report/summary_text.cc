@@ -108,13 +108,13 @@ std::vector<std::pair<std::string, const analysis::WorkloadScore*>> listed_workl
 
 std::string responses(const Summary& summary) {
   Rows rows = {{"Response time", "requests", "mean", "p50", "p95", "p99", "max"}};
-  const auto add_row = [&](const std::string& name, const Histogram& times) {
+  const auto add_row = [&](const std::string& name, const auto& times) {
     rows.push_back({name, grouped(times.count()), duration(times.mean_s()), duration(times.percentile_s(50)),
                     duration(times.percentile_s(95)), duration(times.percentile_s(99)),
                     duration(times.max_s())});
   };
   for (const auto& [name, workload] : listed_workloads(summary)) add_row(name, workload->response);
-  if (summary.input.logged_response) add_row("(as logged)", *summary.input.logged_response);
+  if (summary.input.log) add_row("(as logged)", summary.input.log->responses);
   return table(rows);
 }
 

@@ -1,5 +1,7 @@
 #include "traces/text/decoder.h"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
 #include <unicode/ustring.h>
 
@@ -66,6 +68,16 @@ std::unique_ptr<ByteStream> decoded(std::unique_ptr<ByteStream> bytes, const std
       ucnv_detectUnicodeSignature(head.data(), static_cast<std::int32_t>(head.size()), &mark_bytes, &status);
   const std::string name = marked != nullptr ? marked : encoding;
   return std::make_unique<Decoder>(std::move(bytes), name == "UTF-8" ? "" : name, mark_bytes);
+}
+
+std::string name_key(std::string_view name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  if (U_FAILURE(status) != 0) throw std::runtime_error(u_errorName(status));
+  std::string key;
+  icu::StringByteSink<std::string> sink(&key);
+  folding->normalizeUTF8(0, name, sink, nullptr, status);
+  return key;
 }
 
 bool is_utf8(std::string_view text) {

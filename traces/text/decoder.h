@@ -12,5 +12,7 @@ namespace ampflow::traces {
 std::unique_ptr<ByteStream> decoded(std::unique_ptr<ByteStream> bytes, const std::string& encoding);
 
 bool is_utf8(std::string_view text);
+// Equal for names that differ only in letter case, or in how Unicode composes or widens their letters.
+std::string name_key(std::string_view name);
 
 }  // namespace ampflow::traces

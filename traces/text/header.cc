@@ -36,6 +36,7 @@ int column_named(Schema schema, const std::string& name) {
 // Sets the reading of `line` that names the most columns, and returns how many that is.
 std::ptrdiff_t read_as_header(std::string_view line, std::span<const Schema> schemas, Header& header) {
   std::ptrdiff_t best = 0;
+  if (line.find('\0') != std::string_view::npos) return best;  // as UTF-16 without its mark has
   for (const char separator : {',', ';', '\t', '|'}) {
     if (line.find(separator) == std::string_view::npos) continue;
     const std::vector<std::string> names = split_names(line, separator);

@@ -6,6 +6,7 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
+#include "traces/text/backslash_quotes.h"
 #include "traces/text/csv_splitter.h"
 
 namespace ampflow::traces {
@@ -16,6 +17,7 @@ class TableReader {
   TableReader(const Header& header, const TableOptions& options, const TakeRow& take)
       : header_(header),
         short_rows_allowed_(options.short_rows_allowed),
+        ends_with_sql_(options.ends_with_sql),
         spelling_(options.spelling),
         learner_(header, spelling_, take),
         column_of_field_(header.names.size(), kAbsent),
@@ -40,7 +42,7 @@ class TableReader {
              "look for a quote that is never closed");
       }
       if (end != std::string_view::npos) ++line_;
-      splitter_.feed(piece);
+      splitter_.feed(quotes_.plain(piece));
     }
   }
 
@@ -66,10 +68,14 @@ class TableReader {
     if (text.size() > 1 && text[0] == '\'' &&
         std::string_view("=+-@").find(text[1]) != std::string_view::npos)
       text.remove_prefix(1);
-    if (filled_fields_++ == 0) remark_ = text.starts_with('#') || text.starts_with("***");
+    if (filled_fields_++ == 0)
+      remark_ = text.starts_with('#') || text.starts_with("***") || text.starts_with("```");
     only_dashes_ = only_dashes_ && text.find_first_not_of("-=+ ") == std::string_view::npos;
+    // Had an earlier value held the separator, this one would be a number or a name, and not several words.
+    if (ends_with_sql_ && field + 1 == column_of_field_.size())
+      in_sql_ = text.find(' ') != std::string_view::npos;
     if (field >= column_of_field_.size()) {
-      overflows_ = true;
+      overflows_ = !in_sql_;
     } else if (column_of_field_[field] != kAbsent) {
       row_.set(column_of_field_[field], text);
     }
@@ -83,7 +89,7 @@ class TableReader {
     row_.reset(line_);
     row_bytes_ = fields_ = filled_fields_ = 0;
     only_dashes_ = true;
-    remark_ = overflows_ = false;
+    remark_ = overflows_ = in_sql_ = false;
   }
 
  private:
@@ -115,6 +121,7 @@ class TableReader {
 
   const Header& header_;
   bool short_rows_allowed_;
+  bool ends_with_sql_;
   Spelling spelling_;
   SpellingLearner learner_;
   std::vector<int> column_of_field_;
@@ -127,6 +134,8 @@ class TableReader {
   bool only_dashes_ = true;
   bool remark_ = false;
   bool overflows_ = false;
+  bool in_sql_ = false;
+  BackslashQuotes quotes_;
   CsvSplitter<TableReader> splitter_;
 };
 

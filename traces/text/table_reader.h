@@ -8,6 +8,8 @@ struct TableOptions {
   Spelling spelling;
   // Files written by hand leave out empty cells at the end of a row. In an export, a short row is damage.
   bool short_rows_allowed = false;
+  // The last column is SQL, which tools that do not quote leave with separators in it.
+  bool ends_with_sql = false;
 };
 
 // Calls `take` for each row of data below `header`, which was found in the first chunk of `text`. Blank rows,

@@ -1,0 +1,165 @@
+#include <gmock/gmock.h>
+#include <zstd.h>
+
+#include "core/limits.h"
+#include "tests/support/invented_log.h"
+#include "tests/support/whole_trace.h"
+
+namespace ampflow::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class FileShapes : public testing::Test, public Workspace {
+ protected:
+  FileShapes() { write("plain.csv", log_); }
+
+  void expect_same_log(const std::string& bytes, const std::string& options = "") const {
+    write("shaped.csv", bytes);
+    const nlohmann::json shaped = json("replay shaped.csv " + options);
+    EXPECT_EQ(shaped["input"]["requests"], 4);
+    EXPECT_EQ(shaped["input"]["cpu_s"], 420.1);
+    EXPECT_EQ(shaped["result"], json("replay plain.csv")["result"]);
+  }
+
+  std::string log_ = invented_log();
+  std::string header_ = log_.substr(0, log_.find('\n') + 1);
+  std::string rows_ = log_.substr(header_.size());
+};
+
+TEST_F(FileShapes, AnySeparator) {
+  for (const char* separator : {";", "\t", "|", " | "}) expect_same_log(replaced(log_, ",", separator));
+}
+
+TEST_F(FileShapes, AnyLineEnd) {
+  for (const char* end : {"\r\n", "\r", "\n\n", "\n,,,\n"}) expect_same_log(replaced(log_, "\n", end));
+  expect_same_log(log_.substr(0, log_.size() - 1));
+}
+
+TEST_F(FileShapes, ColumnNamesInAnyCaseOrSpacing) {
+  expect_same_log(replaced(replaced(log_, "StartTime", "start_time"), "AMPCPUTime", "Amp Cpu TIME"));
+}
+
+TEST_F(FileShapes, TitlesRulesRemarksAndRepeatedHeadersArePassedOver) {
+  expect_same_log("Query log, June\n\n *** 4 rows found.\n" + header_ + "-----,-----\n" + rows_ +
+                  "\n# end\n" + header_);
+  expect_same_log("```csv\n" + log_ + "```\n");
+}
+
+TEST_F(FileShapes, NullsAndDecimalCommas) {
+  expect_same_log(replaced(log_, ",,", ",?,"));
+  expect_same_log(replaced(replaced(log_, ",", ";"), ".", ","));
+}
+
+TEST_F(FileShapes, SqlMayHoldQuotesSeparatorsAndLines) {
+  const std::string sql = "SELECT secret_pin FROM cards";
+  expect_same_log(replaced(log_, sql, "\"SELECT \"\"a\"\", b\r\n*** c, 'x\\'\""));
+  expect_same_log(replaced(log_, sql, R"("SELECT 'x\""y', 'C:\")"));
+  expect_same_log(replaced(log_, sql, R"("SELECT \"a\", b, 'C:\\")"));
+  expect_same_log(replaced(replaced(log_, ",", "|"), sql, "SELECT a || b || c"));
+}
+
+TEST_F(FileShapes, ASeparatorInAnUnquotedNameIsNotTakenForSql) {
+  const std::string shifted =
+      "StartTime|FirstRespTime|AppID|NumOfActiveAMPs|AMPCPUTime|QueryText\n"
+      "2025-06-20 10:00:00|2025-06-20 10:00:09|job|7|8|2.5|SELECT a FROM b\n";
+  EXPECT_THAT(refusal_of(shifted), HasSubstr("7 fields and the header has 6"));
+}
+
+TEST_F(FileShapes, AByteOrderMarkDecidesTheEncoding) {
+  expect_same_log("\xEF\xBB\xBF" + log_);
+  std::string wide;
+  for (const char c : log_) wide += {c, '\0'};
+  expect_same_log("\xFF\xFE" + wide);
+  EXPECT_THAT(refusal_of(wide), HasSubstr("--encoding utf-16le"));
+  expect_same_log(wide, "--encoding utf-16le");
+}
+
+TEST_F(FileShapes, AnotherEncodingHasToBeNamed) {
+  write("latin.csv", replaced(log_, "Reports", "B\xFCro"));
+  EXPECT_THAT(refusal("replay latin.csv"),
+              AllOf(HasSubstr("latin.csv, line 2, column 4 (WDName)"), HasSubstr("--encoding windows-1252")));
+  EXPECT_EQ(json("replay latin.csv --encoding windows-1252")["result"]["workloads"]["Büro"]["requests"], 2);
+}
+
+TEST_F(FileShapes, CompressedFilesReadOnlyIfWhole) {
+  std::string zstd(ZSTD_compressBound(log_.size()), '\0');
+  zstd.resize(ZSTD_compress(zstd.data(), zstd.size(), log_.data(), log_.size(), 3));
+  for (const std::string& packed : {shell("gzip -c plain.csv").out, zstd}) {
+    expect_same_log(packed);
+    EXPECT_THAT(refusal_of(packed.substr(0, packed.size() - 3)), HasSubstr("truncated"));
+  }
+}
+
+TEST_F(FileShapes, StandardInput) {
+  EXPECT_EQ(json("replay - <plain.csv")["result"], json("replay plain.csv")["result"]);
+}
+
+TEST_F(FileShapes, AnAmbiguousDateIsRefusedAndTheAdviceWorks) {
+  write("dates.csv", replaced(replaced(log_, "2025-06-20", "06/03/2025"), "2025-06-21", "06/04/2025"));
+  EXPECT_THAT(refusal("replay dates.csv"), AllOf(HasSubstr("line 2, column 5 (StartTime): ambiguous date"),
+                                                 HasSubstr("--date-order mdy")));
+  EXPECT_EQ(json("replay dates.csv --date-order mdy")["input"]["span_s"], 180);
+  EXPECT_EQ(json("replay dates.csv --date-order dmy")["input"]["span_s"], 180 + 30 * 86'400);
+}
+
+TEST_F(FileShapes, ALaterRowSettlesTheDateOrder) {
+  const std::string log = replaced(replaced(log_, "2025-06-20", "12/06/2025"), "2025-06-21", "13/06/2025");
+  EXPECT_EQ(WallClock(read_bytes(log).facts.origin_day, 0).date(), "2025-06-12");
+}
+
+TEST_F(FileShapes, AnAmbiguousNumberIsRefusedAndTheAdviceWorks) {
+  const std::string trace = "request;at_s\na;0\nb;1,500\n";
+  write("marks.csv", trace);
+  EXPECT_THAT(refusal("replay marks.csv"), AllOf(HasSubstr("line 3, column 2 (at_s): ambiguous number"),
+                                                 HasSubstr("--decimal-mark comma")));
+  EXPECT_EQ(json("replay marks.csv --decimal-mark comma")["input"]["span_s"], 1.5);
+  EXPECT_EQ(json("replay marks.csv --decimal-mark point")["input"]["span_s"], 1500);
+  EXPECT_EQ(read_bytes(trace + "c;0,25\n").facts.last_arrival_ns, 1500 * kMillisecond);
+}
+
+TEST_F(FileShapes, WhatIsNotALogSaysWhatItIs) {
+  EXPECT_THAT(refusal_of(""), HasSubstr("empty"));
+  EXPECT_THAT(refusal_of(header_), HasSubstr("a header and no rows"));
+  EXPECT_THAT(refusal_of("name,price\ntea,2\n"), HasSubstr("found no header"));
+  EXPECT_THAT(refusal_of("PK\x03\x04"), HasSubstr("zip"));
+  EXPECT_THAT(refusal_of(replaced(log_, "StartTime", "Began")), HasSubstr("no column StartTime"));
+  EXPECT_THAT(refusal_of(replaced(log_, "UserName", "starttime")), HasSubstr("column 3 has this name too"));
+  EXPECT_THAT(refusal("replay missing.csv"), HasSubstr("missing.csv: cannot read it"));
+}
+
+TEST_F(FileShapes, ADamagedRowIsNamedByTheLineOnWhichItBegins) {
+  const std::string two_lines = replaced(log_, "SELECT secret_pin FROM cards", "\"SELECT\npin\"");
+  EXPECT_THAT(refusal_of(replaced(two_lines, "400.0", "4oo")),
+              AllOf(HasSubstr("input, line 5, column 10 (AMPCPUTime)"), HasSubstr("found: \"4oo\""),
+                    HasSubstr("fix:")));
+  EXPECT_THAT(refusal_of(log_.substr(0, log_.size() - 30)),
+              AllOf(HasSubstr("line 5"), HasSubstr("cut short")));
+  EXPECT_THAT(refusal_of(replaced(log_, "DELETE", "\"DELETE")),
+              AllOf(HasSubstr("line 4"), HasSubstr("never closed")));
+}
+
+TEST_F(FileShapes, RowsAndNamesHaveLimits) {
+  EXPECT_THAT(refusal_of(replaced(log_, "DELETE", std::string(limits::kRowBytes, 'x'))), HasSubstr("16 MB"));
+  EXPECT_EQ(refusal_of(replaced(log_, "ANNA", std::string(limits::kNameBytes, 'x'))), "");
+  EXPECT_THAT(refusal_of(replaced(log_, "ANNA", std::string(limits::kNameBytes + 1, 'x'))),
+              HasSubstr("longer than 32768 bytes"));
+}
+
+TEST_F(FileShapes, SqlReachesNoOutputAndNoMessage) {
+  const Exit all = shell(
+      "ampflow replay plain.csv --out out && ampflow import plain.csv -o t.aft && "
+      "ampflow import t.aft -o - --format csv && cat out/*");
+  ASSERT_EQ(all.status, 0) << all.err;
+  EXPECT_THAT(all.out + all.err + read("t.aft"), AllOf(HasSubstr("ANNA"), Not(HasSubstr("secret"))));
+
+  const std::string slipped = replaced(log_, "400.0", "DELETE FROM secret_plans");
+  for (const std::string& damaged :
+       {slipped, replaced(log_, "FROM", ",FROM"), replaced(log_, "DEL", "\"DEL"), rows_})
+    EXPECT_THAT(refusal_of(damaged), AllOf(HasSubstr("fix:"), Not(HasSubstr("secret"))));
+}
+
+}  // namespace
+}  // namespace ampflow::test

@@ -1,0 +1,77 @@
+#include <gtest/gtest.h>
+
+#include "core/limits.h"
+#include "traces/text/numbers.h"
+#include "traces/text/timestamps.h"
+
+namespace ampflow::traces {
+namespace {
+
+using enum DecimalMark;
+
+TEST(Numbers, ReadAsSpreadsheetsWriteThem) {
+  for (const char* text : {"1234.5", "1,234.5", "1 234.5", "1'234.5", "+1234.50", "1.2345E3", "123450%"})
+    EXPECT_EQ(parse_number(text, kPoint), 1234.5) << text;
+  for (const char* text : {"1234,5", "1.234,5", "1\u00a0234,5", "1,2345e+3"})
+    EXPECT_EQ(parse_number(text, kComma), 1234.5) << text;
+}
+
+TEST(Numbers, AreWholeAndFiniteOrNothing) {
+  for (const char* text :
+       {"", "%", "-", "nan", "inf", "1e999", "12 s", "1,23", "1,2345", "0,123", "1.2.3", "0x10"})
+    EXPECT_EQ(parse_number(text, kPoint), std::nullopt) << text;
+}
+
+TEST(Numbers, IntegersKeepEveryDigit) {
+  EXPECT_EQ(parse_integer("900,000,000,000,000,001", kPoint), 900'000'000'000'000'001);
+  EXPECT_EQ(parse_integer("4.0", kPoint), 4);
+  EXPECT_EQ(parse_integer("1E6", kPoint), 1'000'000);
+  EXPECT_EQ(parse_integer("4.5", kPoint), std::nullopt);
+  EXPECT_EQ(parse_integer("9.0E+17", kPoint), std::nullopt) << "its last digits are lost";
+}
+
+TEST(Numbers, SecondsAreExactEvenAsUnixTimes) {
+  EXPECT_EQ(parse_seconds("0.000000001", kPoint, limits::kArrivalNs), 1);
+  EXPECT_EQ(parse_seconds("1750000000.123456789", kPoint, limits::kArrivalNs), 1'750'000'000'123'456'789);
+  EXPECT_EQ(parse_seconds("1750000000,999999999", kComma, limits::kArrivalNs), 1'750'000'000'999'999'999);
+  EXPECT_EQ(parse_seconds("-1", kPoint, kDay), std::nullopt);
+  EXPECT_EQ(parse_seconds("86400.5", kPoint, kDay), std::nullopt);
+}
+
+std::optional<Nanos> utc_ns(std::string_view text, DateOrder order = DateOrder::kUnknown) {
+  const std::optional<Timestamp> stamp = parse_timestamp(text, order);
+  return stamp ? std::optional(stamp->utc_ns()) : std::nullopt;
+}
+
+TEST(Timestamps, ManySpellingsAreOneInstant) {
+  // The Unix time 1,000,000,000 is 2001-09-09 01:46:40 UTC, and this is ten days and twelve hours later.
+  constexpr Nanos kInstantNs = (1'000'000'000 + 10 * 86'400 + 12 * 3'600) * kSecond + 250 * kMillisecond;
+  for (const char* text : {"2001-09-19 13:46:40.25", "2001/09/19 13:46:40.250000", "2001-09-19T13:46:40.25Z",
+                           "2001-09-19 08:46:40.25-05:00", "2001-09-19 19:16:40.25+0530",
+                           "9/19/2001 1:46:40.25 PM", "19/09/2001 13:46:40.25", "19.09.2001 13:46:40,25",
+                           "19-Sep-2001 13:46:40.25", "September 19, 2001 13:46:40.25"}) {
+    EXPECT_EQ(utc_ns(text), kInstantNs) << text;
+  }
+}
+
+TEST(Timestamps, TwelveIsMidnightOrNoon) {
+  EXPECT_EQ(utc_ns("1970-01-02 12:00:00 AM"), kDay);
+  EXPECT_EQ(utc_ns("1970-01-02 12:00:00 PM"), kDay + kDay / 2);
+}
+
+TEST(Timestamps, ADateThatReadsTwoWaysNeedsItsOrder) {
+  EXPECT_EQ(utc_ns("01/02/1970 00:00:00"), std::nullopt);
+  EXPECT_EQ(utc_ns("01/02/1970 00:00:00", DateOrder::kMonthFirst), kDay);
+  EXPECT_EQ(utc_ns("01/02/1970 00:00:00", DateOrder::kDayFirst), 31 * kDay);
+}
+
+TEST(Timestamps, ImpossibleOrPartialOnesDoNotRead) {
+  for (const char* text :
+       {"2025-02-29 00:00:00", "2025-06-20 24:00:00", "2025-06-20 10:15", "58:05.3", "45828.99",
+        "1969-12-31 23:59:59", "2100-01-01 00:00:00", "25-06-20 10:15:00", "2025-06-20 10:15:00 EST"}) {
+    EXPECT_EQ(utc_ns(text), std::nullopt) << text;
+  }
+}
+
+}  // namespace
+}  // namespace ampflow::traces
