@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-#include <utility>
 
 #include "traces/aft/frames.h"
 #include "traces/text/decoder.h"
@@ -111,8 +109,8 @@ std::string_view ColumnReader::cut(std::string_view& bytes, std::size_t count) c
 
 template <class Number>
 Number ColumnReader::cut_number(std::string_view& bytes) const {
-  Number number;
-  std::memcpy(&number, cut(bytes, sizeof number).data(), sizeof number);
+  Number number{};
+  cut(bytes, sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
 }
 
