@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "traces/aft/frames.h"
 #include "traces/text/decoder.h"
 
