@@ -68,3 +68,4 @@ endif()
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+add_subdirectory(bench EXCLUDE_FROM_ALL)

@@ -12,7 +12,7 @@ all:
 	$(call build,build,ampflow)
 
 demo: all
-	build/ampflow replay docs/examples/dbql.csv --system docs/examples/system.toml
+	build/ampflow demo
 
 test:
 	@.ci/install build test

@@ -25,7 +25,8 @@ struct CpuClaim {
 };
 
 // `amps_on_node` is the number of the node's AMPs that the step was sent to: they split its weight.
-constexpr CpuClaim cpu_claim(std::uint32_t cpu_ppm, Priority priority, std::uint32_t amps_on_node) {
+[[gnu::always_inline]] constexpr CpuClaim cpu_claim(std::uint32_t cpu_ppm, Priority priority,
+                                                    std::uint32_t amps_on_node) {
   constexpr std::uint32_t kTopWeight = std::uint32_t{1} << 27;
   const bool tactical = priority == Priority::kTactical;
   const int halvings = tactical ? 0 : static_cast<int>(priority) - static_cast<int>(Priority::kTop);

@@ -9,6 +9,15 @@ namespace ampflow {
 using Slot = std::uint32_t;
 inline constexpr Slot kNoSlot = ~Slot{0};
 
+// Loops over records that are seldom in the cache ask for them this many turns ahead.
+inline constexpr std::size_t kPrefetchAhead = 4;
+
+template <class Record>
+[[gnu::always_inline]] inline void prefetch(const Record& record) {
+  for (std::size_t offset = 0; offset < sizeof(Record); offset += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(&record) + offset);
+}
+
 // Small numbers, the one freed last reused first, since its memory is still in the cache.
 class SlotNumbers {
  public:

@@ -40,6 +40,12 @@ void Router::route(std::span<const Step> steps, std::vector<Route>& routes) {
   std::ranges::transform(steps, hashes_.begin(), &Step::place);
   hash_rows(hashes_, hashes_);
 
+  // A map is larger than the nearest caches, so its look-ups are started together.
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const std::vector<std::uint16_t>& owners = map_of(steps[index].table).owners;
+    if (steps[index].by_key && !owners.empty())
+      __builtin_prefetch(&owners[bucket_of(hashes_[index], system_.bucket_bits)]);
+  }
   routes.resize(steps.size());
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Step& step = steps[index];

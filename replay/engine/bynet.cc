@@ -29,12 +29,14 @@ Slot Bynet::deliver(const Message& message, Slot owner, std::uint8_t leg, Nanos 
   Flight& flight = flights_[slot];
   flight.parts.clear();
   const AmpRange& amps = message.amps;
-  const std::size_t last_shard = shard_of(amps.end() - 1);
-  for (std::size_t shard = amps.wrapped_end() > 0 ? 0 : shard_of(amps.first); shard <= last_shard; ++shard) {
-    if (amps.count_within(placements_[shard].first_amp(), placements_[shard].end_amp()) == 0) continue;
+  const auto add_part = [&](std::size_t shard) {
     const Slot part = part_slots_[shard].take();
-    flight.parts.push_back({static_cast<std::uint32_t>(shard), part});
+    flight.parts.emplace_back(static_cast<std::uint32_t>(shard), part);
     order(shard, Order::Kind::kDeliver, part, slot, now_ns).message = message;
+  };
+  if (amps.count == 1) add_part(shard_of(amps.first));
+  for (std::size_t shard = 0; amps.count > 1 && shard < placements_.size(); ++shard) {
+    if (amps.count_within(placements_[shard].first_amp(), placements_[shard].end_amp()) > 0) add_part(shard);
   }
   flight.owner = owner;
   flight.leg = leg;
@@ -100,8 +102,12 @@ void Bynet::watch(Slot flight, Nanos bound_ns) {
 std::span<const Milestone> Bynet::run_round(Nanos until_ns) {
   milestones_.clear();
   const Nanos round_ns = until_ns - 1 - std::exchange(synced_ns_, until_ns - 1);
+  const std::span<std::span<const Report>> reports = crew_.run_round(until_ns);
+  for (const std::span<const Report> of_shard : reports) {
+    for (const Report& report : of_shard) prefetch(flights_[report.flight]);
+  }
   bynet_merge::merge_spans(
-      merge_, crew_.run_round(until_ns), [](const Report& report) { return report.at_ns; },
+      merge_, reports, [](const Report& report) { return report.at_ns; },
       [&](const Report& report) { take_report(report); });
   next_event_ns_ = crew_.next_event_ns();
   constexpr Nanos kCrowdPerLatency = 4;

@@ -85,14 +85,14 @@ std::span<const Report> Crew::await_reports(Member& member) {
 
 std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
   const auto has_work = [&](const Member& member) {
-    return !member.orders.empty() || member.next_event_ns < until_ns;
+    return member.order_count > 0 || member.next_event_ns < until_ns;
   };
   for (std::size_t index = 1; index < size() && (always_parallel_ || pace_.parallel()); ++index) {
     Member& member = *members_[index];
     member.handed_over = has_work(member);
     if (!member.handed_over) continue;
-    member.orders.push_back({.kind = Order::Kind::kAdvance, .at_ns = until_ns});
-    member.to_worker.send(member.orders);
+    member.new_order() = {.kind = Order::Kind::kAdvance, .at_ns = until_ns};
+    member.to_worker.send(member.orders());
   }
 
   std::uint32_t work = 0;
@@ -100,10 +100,10 @@ std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
   next_event_ns_ = kNever;
   for (const std::unique_ptr<Member>& member : members_) {
     if (has_work(*member)) {
-      if (!member->handed_over && !member->orders.empty()) member->shard->carry_out(member->orders);
+      if (!member->handed_over && member->order_count > 0) member->shard->carry_out(member->orders());
       const std::span<const Report> reports =
           member->handed_over ? await_reports(*member) : member->shard->advance(until_ns);
-      member->orders.clear();
+      member->order_count = 0;
       member->next_event_ns = reports.back().at_ns;
       work += reports.back().holds.count;
       if (reports.size() > 1) reports_[reporting++] = reports.first(reports.size() - 1);

@@ -34,8 +34,8 @@ class Crew {
   // Only between rounds.
   [[nodiscard]] Shard& shard(std::size_t index) const { return *members_[index]->shard; }
 
-  // Room for an order in the next round.
-  Order& new_order(std::size_t index) { return members_[index]->orders.emplace_back(); }
+  // Room for an order in the next round. It still holds an old one.
+  Order& new_order(std::size_t index) { return members_[index]->new_order(); }
 
   // Carries out the orders, and runs every node up to, but not at, `until_ns`. Returns the reports of each
   // shard that has some.
@@ -45,8 +45,15 @@ class Crew {
 
  private:
   struct Member {
+    Order& new_order() {
+      if (order_count == order_room.size()) order_room.resize(2 * order_count + 16);
+      return order_room[order_count++];
+    }
+    [[nodiscard]] std::span<const Order> orders() const { return {order_room.data(), order_count}; }
+
     std::unique_ptr<Shard> shard;
-    std::vector<Order> orders;
+    std::vector<Order> order_room;
+    std::size_t order_count = 0;
     std::vector<Report> received;
     Nanos next_event_ns = kNever;
 

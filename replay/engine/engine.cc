@@ -91,7 +91,7 @@ class Coordinator {
   }
 
   void offer(Slot run, Nanos now_ns) {
-    Message message;
+    Message& message = at_gates_;
     traffic_.describe(run, message);
     if (!gates_.surely_open(message.type, message.amps)) {
       run_round(now_ns + 1);
@@ -127,7 +127,7 @@ class Coordinator {
   }
 
   void run_round(Nanos until_ns) {
-    for (const Milestone& milestone : bynet_.run_round(until_ns)) traffic_.reached(milestone);
+    traffic_.reached(bynet_.run_round(until_ns));
     bynet_.look_ahead();
     for (std::size_t shard = 0; ledger_ != nullptr && shard < crew_.size(); ++shard) {
       std::vector<HoldRun>& log = crew_.shard(shard).hold_log();
@@ -172,6 +172,7 @@ class Coordinator {
   Dispatcher dispatcher_;
   std::int64_t backlog_bytes_max_;
   std::vector<AmpSample> samples_;
+  Message at_gates_;
   Nanos period_end_ns_ = 0;
   bool check_scheduled_ = false;
   std::uint64_t deadlocks_ = 0;

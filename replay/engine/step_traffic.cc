@@ -72,12 +72,22 @@ void StepTraffic::accepted(Slot slot, const Message& message, Nanos now_ns) {
   }
 }
 
-void StepTraffic::reached(const Milestone& milestone) {
-  StepRun& run = runs_[milestone.owner];
-  if (milestone.kind == Report::Kind::kReleased) return released(run, milestone);
-  // The senders all have their AWTs, or the primary has written its row.
-  run.leg = 1;
-  send_leg(Agenda::kFromAmps, milestone.owner, run, milestone.at_ns);
+void StepTraffic::reached(std::span<const Milestone> milestones) {
+  for (const Milestone& milestone : milestones) prefetch(runs_[milestone.owner]);
+  for (const Milestone& milestone : milestones) {
+    const ActiveRequest& request = requests_[runs_[milestone.owner].request];
+    prefetch(request);
+    prefetch(request.steps[runs_[milestone.owner].step]);
+  }
+  for (const Milestone& milestone : milestones) {
+    StepRun& run = runs_[milestone.owner];
+    if (milestone.kind == Report::Kind::kReleased) {
+      released(run, milestone);
+    } else {  // the senders all have their AWTs, or the primary has written its row
+      run.leg = 1;
+      send_leg(Agenda::kFromAmps, milestone.owner, run, milestone.at_ns);
+    }
+  }
 }
 
 void StepTraffic::released(StepRun& run, const Milestone& milestone) {

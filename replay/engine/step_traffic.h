@@ -32,7 +32,7 @@ class StepTraffic {
     flow_control_.refused(run, message, now_ns);
   }
 
-  void reached(const Milestone& milestone);
+  void reached(std::span<const Milestone> milestones);
 
   // For a kReply event. The run is valid until the next send().
   const StepRun& replied(Slot run);

@@ -76,7 +76,7 @@ class NodeCpu {
 
   // Shares the cores out afresh after an instant's changes. Returns the next instant for finish_due().
   HWY_INLINE Nanos settle(Nanos now_ns) {
-    if (load_changed_) reshare(now_ns);
+    if (band_emptied_ || ((short_of_cpu_ || spare_ppm_ < 0) && load_changed_)) reshare(now_ns);
     Nanos due_ns = idle_.due_ns();
     for (const auto& band : bands_) due_ns = std::min(due_ns, band->due_ns());
     return std::max(due_ns, now_ns);

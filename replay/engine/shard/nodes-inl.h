@@ -107,14 +107,26 @@ class Nodes {
     Part& part = parts_[order.part];
     part.message = order.message;
     part.flight = order.flight;
-    part.unstarted = part.unreleased = amps.count_within(first_amp_, end_amp_);
     part.last_awt_ns = part.last_begin_ns = part.last_release_ns = part.earliest_worked_ns = 0;
     part.slowest = {};
     part.holds = {};
+    if (amps.count == 1) return deliver_to_amp(order.part, part, order.at_ns);
 
+    part.unstarted = part.unreleased = amps.count_within(first_amp_, end_amp_);
     const auto [first_node, last_node] = nodes_spanned(amps);
     for (std::size_t node = first_node; node <= last_node; ++node)
       deliver_to_node(node, order.part, part, order.at_ns);
+  }
+
+  HWY_INLINE void deliver_to_amp(Slot slot, Part& part, Nanos now_ns) {
+    part.unstarted = part.unreleased = 1;
+    const int block = block_of(part.message.amps.first);
+    const std::size_t node = blocks_[block].node;
+    catch_up(node, now_ns);
+    ++work_done_;
+    offer(nodes_[node], block, part,
+          {LaneMask{1} << (part.message.amps.first - blocks_[block].first_amp), slot, 1}, now_ns);
+    settle(node, now_ns);
   }
 
   // Some of those between may have none of `amps`.
@@ -141,15 +153,20 @@ class Nodes {
       Block& block = blocks_[block_index];
       const LaneMask lanes =
           block.all_lanes & (whole_node ? ~LaneMask{0} : lanes_of(message.amps, block.first_amp));
-      if (lanes == 0) continue;
-      const LaneMask granted = block.awts.take(awt_rules_, message.type, lanes);
-      if (granted != 0) start(node, block_index, part, {granted, slot, amps_on_node}, now_ns);
-      if (granted != lanes) {
-        block.queues.push(message.type, message.priority, {lanes & ~granted, slot, amps_on_node},
-                          system_.flow.queue_limit, now_ns);
-      }
+      if (lanes != 0) offer(node, block_index, part, {lanes, slot, amps_on_node}, now_ns);
     }
     settle(index, now_ns);
+  }
+
+  HWY_INLINE void offer(Node& node, int block_index, Part& part, const Waiter& asking, Nanos now_ns) {
+    const Message& message = part.message;
+    Block& block = blocks_[block_index];
+    const LaneMask granted = block.awts.take(awt_rules_, message.type, asking.lanes);
+    if (granted != 0) start(node, block_index, part, {granted, asking.part, asking.amps_on_node}, now_ns);
+    if (granted == asking.lanes) return;
+    block.queues.push(message.type, message.priority,
+                      {asking.lanes & ~granted, asking.part, asking.amps_on_node}, system_.flow.queue_limit,
+                      now_ns);
   }
 
   // The waiter's tasks have their AWTs.
@@ -241,7 +258,7 @@ class Nodes {
   }
 
   // The cohort has nothing left to do, and holds its AWTs until it is released.
-  void keep(Part& part, Cohort cohort, Nanos now_ns) {
+  HWY_INLINE void keep(Part& part, Cohort cohort, Nanos now_ns) {
     cohort.rung = Cohort::kReleased;
     if (part.message.release_ns == kNever) return part.kept.push_back(cohort);
     nodes_[blocks_[cohort.block].node].cpu.add_idle(
@@ -376,14 +393,7 @@ class Nodes {
   }
 
   HWY_NOINLINE void report(Report::Kind kind, const Part& part, Nanos at_ns) {
-    Report& added = reports_.emplace_back();
-    added.kind = kind;
-    added.flight = part.flight;
-    added.at_ns = at_ns;
-    if (kind != Report::Kind::kReleased) return;
-    added.last_awt_ns = part.last_awt_ns;
-    added.last_begin_ns = part.last_begin_ns;
-    added.holds.add(part.holds);
+    reports_.emplace_back(kind, part.flight, at_ns, part.last_awt_ns, part.last_begin_ns, part.holds);
   }
 
   const System& system_;

@@ -1,8 +1,10 @@
 #include "replay/engine/shard/shard.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
+
+#include <utility>
+#include "replay/engine/shard/report_order.h"
 
 // The whole shard is compiled for each target, so that its kernels are inlined and dispatch is paid once.
 #undef HWY_TARGET_INCLUDE
@@ -24,6 +26,10 @@ class SimdShard final : public Shard, private Nodes {
   void carry_out(std::span<const Order> orders) override {
     if (std::exchange(round_over_, false)) reports_.clear();
     for (const Order& order : orders) {
+      if (const Order* coming = &order + kPrefetchAhead;
+          coming < orders.data() + orders.size() && coming->part < parts_.size()) {
+        prefetch(parts_[coming->part]);
+      }
       if (order.kind == Order::Kind::kDeliver) {
         deliver(order);
       } else if (order.kind == Order::Kind::kRelease) {
@@ -43,7 +49,7 @@ class SimdShard final : public Shard, private Nodes {
     const Nanos next_ns =
         due_ns_.run_before(until_ns, [&](std::size_t node) HWY_ATTR { run_node(node, until_ns); });
     now_ns_ = until_ns - 1;
-    if (reports_.size() > 1) sort_reports();
+    if (reports_.size() > 1) report_order_.sort(reports_);
     Report& end = reports_.emplace_back();
     end.at_ns = next_ns;
     end.holds.count = std::exchange(work_done_, 0);
@@ -166,11 +172,7 @@ class SimdShard final : public Shard, private Nodes {
     }
   }
 
-  // Each node's reports are in order already, but the nodes have run one after another.
-  HWY_NOINLINE void sort_reports() {
-    std::ranges::sort(reports_, {}, [](const Report& report) { return std::tie(report.at_ns, report.kind); });
-  }
-
+  ReportOrder report_order_;
   bool round_over_ = false;
   std::vector<std::size_t> aborted_on_;  // nodes
 };

@@ -1,0 +1,84 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/worked_replay.h"
+
+namespace ampflow::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using ReplayCommand = WorkedReplay;
+
+TEST_F(ReplayCommand, SaysWhenAndWhereAwtsRanOut) {
+  work_.write("t.csv",
+              "request,at_s,kind,amp,workload,each_s\n" + times(60, "q{},3600,single,30,reports,90"));
+  EXPECT_THAT(
+      work_.shell("ampflow replay t.csv").out,
+      AllOf(HasSubstr("AWTs ran out on 1 of 96 AMPs"), HasSubstr("2000-01-01 01:00:00  2000-01-01 01:01:30"),
+            HasSubstr("AMP 30 (node 1) for 90.00 s"), HasSubstr("reports"), HasSubstr("14.3%")));
+  EXPECT_THAT(work_.shell("ampflow replay t.csv --set awt.total=90").out, HasSubstr("AWTs never ran out"));
+}
+
+TEST_F(ReplayCommand, WritesTheSameBytesOnAnyHostLayout) {
+  work_.write("t.csv", "request,at_s,kind,amp,each_s,hot_s,cpu\n" +
+                           times(400, "q{},0.0{},redistribute,{},1,0.{},0.3"));
+  std::vector<std::string> outputs;
+  for (const char* host : {"--threads 1", "--threads 3 --topology 'numa:2 core:2 pu:1'", "--threads 64"}) {
+    const nlohmann::json summary =
+        work_.json(std::string("replay t.csv --set system.nodes=9 --out out ") + host);
+    EXPECT_EQ(summary, nlohmann::json::parse(work_.read("out/summary.json")));
+    outputs.push_back(summary["result"].dump() + work_.read("out/requests.csv") + work_.read("out/sawt.csv"));
+    EXPECT_EQ(outputs.back(), outputs.front()) << host;
+  }
+  EXPECT_THAT(outputs.front(),
+              testing::StartsWith(work_.json("replay t.csv --set system.nodes=9")["result"].dump()));
+}
+
+TEST_F(ReplayCommand, KeepsUsersTextAsText) {
+  replay("request,at_s,workload\n\"=1+1\",0,\"a,\"\"b\"\"\x1b[2J\"\n");
+  EXPECT_EQ(row_of("'=1+1").at("WDName"), "a,\"b\"\x1b[2J");
+  EXPECT_THAT(work_.shell("ampflow replay trace.csv").out, Not(HasSubstr("\x1b")));
+}
+
+TEST_F(ReplayCommand, LeavesAnEarlierResultAndItsInputAloneWhenItFails) {
+  replay("request,at_s\na,0\n");
+  const std::string before = work_.shell("ls -A out; cat out/*").out;
+  work_.write("bad.csv", "request,at_s\na,0\nb,soon\n");
+  EXPECT_THAT(work_.refusal("replay bad.csv --out out"), HasSubstr("bad.csv, line 3, column 2 (at_s)"));
+  EXPECT_THAT(work_.refusal("replay out/requests.csv --out out"), HasSubstr("would replace"));
+  work_.write("long.csv", "request,at_s,each_s\na,0,99999999\n");
+  EXPECT_THAT(work_.refusal("replay long.csv --set replay.interval_s=1 --out out"),
+              HasSubstr("replay.interval_s"));
+  EXPECT_EQ(work_.shell("ls -A out; cat out/*").out, before);
+
+  EXPECT_THAT(work_.refusal("replay long.csv --set replay.interval_s=1 --out new"), HasSubstr("sawt.csv"));
+  EXPECT_FALSE(std::filesystem::exists(work_.path("new")));
+}
+
+TEST_F(ReplayCommand, RefusesHostOptionsThatCannotBeMet) {
+  work_.write("t.csv", "request,at_s\na,0\n");
+  EXPECT_THAT(work_.refusal("replay t.csv --threads -1"), HasSubstr("--threads"));
+  EXPECT_THAT(work_.refusal("replay t.csv --simd mmx"), HasSubstr("use best"));
+  EXPECT_THAT(work_.refusal("replay t.csv --topology nonsense"), HasSubstr("numa:2"));
+}
+
+TEST_F(ReplayCommand, TopologyGivesEachArenaWholeNodes) {
+  const nlohmann::json layout = work_.json("topology --topology 'numa:2 core:2 pu:2' --set system.nodes=101");
+  std::vector<std::array<int, 3>> workers;
+  for (const nlohmann::json& worker : layout["workers"])
+    workers.push_back({worker["arena"], worker["first_amp"], worker["nodes"]});
+  EXPECT_EQ(workers,
+            (std::vector<std::array<int, 3>>{{0, 0, 25}, {0, 600, 25}, {1, 1200, 25}, {1, 1800, 26}}));
+  EXPECT_EQ(work_.json("topology --topology 'numa:2 core:2 pu:2'")["workers"].size(), 1)
+      << "96 AMPs are too few to share";
+}
+
+#if !defined(__SANITIZE_ADDRESS__)
+TEST_F(ReplayCommand, AllocatesThroughMimalloc) {
+  EXPECT_THAT(work_.shell("MIMALLOC_VERBOSE=1 ampflow --version").err, HasSubstr("mimalloc: process init"));
+}
+#endif
+
+}  // namespace
+}  // namespace ampflow::test
