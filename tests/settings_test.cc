@@ -65,7 +65,6 @@ TEST_F(SystemFile, BrokenTomlShowsItsLine) {
               AllOf(HasSubstr("line 2, column 6"), HasSubstr("\"total: 90\"")));
   EXPECT_THAT(refusal_of("awt.total = 90\nAWT.Total = 100\n"),
               AllOf(HasSubstr("line 2"), HasSubstr("twice")));
-  EXPECT_THAT(refusal_of(""), HasSubstr("empty"));
 }
 
 TEST_F(SystemFile, IsReadAsEditorsSaveIt) {

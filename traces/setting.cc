@@ -91,7 +91,7 @@ std::string line_of(const std::string& text, std::size_t number) {
 }  // namespace
 
 double Setting::number(double min, double max) const {
-  if (!as_number || !(*as_number >= min && *as_number <= max))
+  if (!as_number || std::isnan(*as_number) || *as_number < min || *as_number > max)
     refuse(fmt::format("a number from {} to {}", min, max));
   return *as_number;
 }
@@ -150,15 +150,12 @@ std::string read_toml_text(const std::string& path, const std::string& encoding)
   const std::unique_ptr<ByteStream> stream = decoded(open_bytes(path), encoding);
   std::string text;
   for (std::string_view chunk = stream->next(); !chunk.empty(); chunk = stream->next()) {
-    if ((text += chunk).size() <= limits::kSystemFileBytes) continue;
+    text += chunk;
+    if (text.size() <= limits::kSystemFileBytes) continue;
     throw InputError(
         {.where = stream->name(),
          .what = fmt::format("a file of settings cannot be over {} MB", limits::kSystemFileBytes >> 20),
          .fix = "check that this is the right file"});
-  }
-  if (text.empty()) {
-    throw InputError(
-        {.where = stream->name(), .what = "the file is empty", .fix = "put settings in it, or leave it out"});
   }
   return text;
 }
