@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/workspace.h"
@@ -19,13 +20,14 @@ class Generate : public testing::Test, public Workspace {
 };
 
 TEST_F(Generate, EachBuiltInProfilePrintsAsAFileThatGivesTheSameTrace) {
-  for (const std::string_view built_in : traces::kBuiltInProfileNames) {
-    const std::string name(built_in);
-    const std::string rest = " --set trace.requests=40 -o -";
-    write("copy.toml", output_of("ampflow generate " + name + " --print profile"));
-    const std::string trace = output_of("ampflow generate " + name + rest);
-    EXPECT_TRUE(output_of("ampflow generate copy.toml" + rest) == trace) << name;
-    EXPECT_FALSE(output_of("ampflow generate " + name + " --seed 2" + rest) == trace) << name;
+  const auto trace_of = [&](std::string_view profile, int seed) {
+    return output_of(
+        fmt::format("ampflow generate {} --seed {} --set trace.requests=40 -o -", profile, seed));
+  };
+  for (const std::string_view name : traces::kBuiltInProfileNames) {
+    write("copy.toml", output_of(fmt::format("ampflow generate {} --print profile", name)));
+    EXPECT_TRUE(trace_of("copy.toml", 1) == trace_of(name, 1)) << name;
+    EXPECT_FALSE(trace_of(name, 2) == trace_of(name, 1)) << name;
   }
 }
 

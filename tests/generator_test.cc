@@ -120,6 +120,16 @@ TEST(Generator, OnlyTheSeedAndAClassItselfMoveItsRequests) {
   EXPECT_NE(arrivals(alone), arrivals(alone, 2));
 }
 
+// Users cite a profile and a seed, so no compiler, library or processor may change what they give.
+TEST(Generator, ASeedNamesTheSameTraceEverywhere) {
+  const RequestBatch all = all_of(generator_of(
+      "[class.a]\nsteps = 'dml'\nper_hour = 900\np99_s = 30\nkeys = 99\nday_shape = [1, 2.5, 0.3]", 7));
+  std::uint64_t digest = 0;
+  for (std::size_t i = 0; i < all.requests.size(); ++i)
+    digest = digest * 31 + all.requests[i].at_ns + all.steps[i].each_ns + all.steps[i].place;
+  EXPECT_EQ(digest, 7423728001666955287U);
+}
+
 TEST(Generator, ManyDaysNeedNoMoreSessionsOrNames) {
   std::vector<traces::Setting> settings = traces::profile_settings("mixed", "");
   const Generator day(Profile("mixed", settings), 1);

@@ -31,9 +31,11 @@ void check_names(const Settings& what_if, std::string_view section, const Change
 
 Scenario::Scenario(const Options& options) : options_(options.system) {
   if (!options_.system_file.empty()) described_.add_file(options_.system_file, options.encoding);
-  for (const std::string& assignment : options_.logged) described_.add_assignment("--logged", assignment);
+  for (const std::string& assignment : options_.logged)
+    described_.add_assignment("--logged", assignment, options.encoding);
   if (!options_.change_file.empty()) what_if_.add_file(options_.change_file, options.encoding);
-  for (const std::string& assignment : options_.set) what_if_.add_assignment("--set", assignment);
+  for (const std::string& assignment : options_.set)
+    what_if_.add_assignment("--set", assignment, options.encoding);
 }
 
 Settings Scenario::settle(traces::Trace* trace) const {

@@ -4,10 +4,10 @@ namespace ampflow::traces {
 namespace {
 
 constexpr std::string_view kMixed =
-    R"(# A warehouse day. AWTs run out once, when the morning's reports meet the last loads.
+    R"(# A warehouse day. AWTs run out once, when a late batch meets the morning's reports.
 [trace]
 hours = 24
-day_shape = [0.4, 0.4, 0.4, 0.4, 0.4, 0.5, 0.6, 0.9, 1.4, 1.8, 2.0, 1.8,
+day_shape = [0.4, 0.4, 0.4, 0.4, 0.4, 0.5, 0.6, 0.9, 1.4, 1.8, 2.3, 1.8,
              1.4, 1.5, 1.7, 1.6, 1.4, 1.2, 1.0, 0.8, 0.7, 0.6, 0.6, 0.5]
 
 [system]
@@ -29,10 +29,10 @@ priority = "high"
 
 [class.lookups]
 workload = "tactical"
-per_hour = 3300
+per_hour = 3500
 steps = ["single"]
-median_s = 0.011
-p99_s = 0.09
+median_s = 0.018
+p99_s = 0.12
 max_s = 0.5
 parse_s = 0.002
 cpu = 0.3
@@ -52,24 +52,24 @@ table = "orders"
 sessions = 32
 
 [class.dashboards]
-per_hour = 3000
+per_hour = 2800
 steps = ["merge"]
-median_s = 0.15
-p99_s = 3
+median_s = 0.16
+p99_s = 4.6
 max_s = 60
 parse_s = 0.01
-cpu = 0.06
+cpu = 0.055
 rows = 200
 
 [class.reports]
 per_hour = 500
 steps = ["lock", "redistribute", "all", "merge"]
 shares = [0, 3, 4, 1]
-median_s = 1.1
+median_s = 2.4
 p99_s = 100
-max_s = 1200
+max_s = 600
 parse_s = 0.05
-cpu = 0.04
+cpu = 0.035
 skew = 15
 rows = 20000
 table = "mart"
@@ -77,13 +77,13 @@ tables = 400
 lock = "access"
 
 [class.etl]
-per_hour = 600
+per_hour = 680
 day_shape = [1.4, 1.4, 1, 0.8, 0.7, 0.7, 0.8, 1.2]
 steps = ["lock", "redistribute", "all", "end"]
 shares = [0, 5, 4, 1]
-median_s = 1.6
-p99_s = 350
-max_s = 1800
+median_s = 2.8
+p99_s = 220
+max_s = 900
 parse_s = 0.03
 cpu = 0.025
 skew = 10
@@ -91,21 +91,21 @@ table = "mart"
 tables = 400
 lock = "write"
 
-[class.morning_reports]
-workload = "reports"
-per_hour = 1500
+[class.late_batch]
+workload = "etl"
+per_hour = 1200
 day_shape = [1]
 from_hour = 7
-until_hour = 7.2
+until_hour = 7.075
 arrivals = "even"
-steps = ["redistribute", "all", "merge"]
-median_s = 30
-p99_s = 120
-max_s = 200
-parse_s = 0.05
-cpu = 0.08
-skew = 15
-rows = 50000
+steps = ["redistribute", "all", "end"]
+shares = [5, 4, 1]
+median_s = 50
+p99_s = 100
+max_s = 120
+parse_s = 0.03
+cpu = 0.055
+skew = 10
 
 [class.fastloads]
 workload = "loads"
@@ -173,10 +173,10 @@ base = "mixed"
 scale = 1.2
 
 [class.closing]
-per_hour = 120
+per_hour = 230
 day_shape = [1]
 from_hour = 14
-until_hour = 19
+until_hour = 17
 steps = ["lock", "redistribute", "redistribute", "all", "end"]
 shares = [0, 3, 3, 3, 1]
 median_s = 60

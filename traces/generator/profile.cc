@@ -114,7 +114,7 @@ void check_class(const RequestClass& given, std::span<const RequestClass> all) {
   }
   require(
       !given.steps.empty(), "has no steps",
-      "give it some, as in steps = [\"all\", \"merge\"]" +
+      R"(give it some, as in steps = ["all", "merge"])" +
           (others.empty() ? "" : "; the nearest class that has is " + excerpt(nearest(given.name, others))));
   require(given.shares.empty() || given.shares.size() == given.steps.size(),
           "has not as many shares as steps", "give one for each step, or leave them out");
