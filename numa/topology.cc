@@ -18,9 +18,8 @@ hwloc_topology_t new_topology() {
 
 Topology::Topology(const std::string& synthetic) : topology_(new_topology(), hwloc_topology_destroy) {
   hwloc_topology_t topology = topology_.get();
-  // Caches and devices take most of the time of discovery, and play no part in the layout.
-  hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
-  hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
+  // Caches take most of the time of discovery, and play no part in the layout.
+  hwloc_topology_set_cache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
   if (synthetic.empty()) {
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
                                            HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING |

@@ -118,8 +118,9 @@ TEST_F(Tpump, TakesItsKeysFromAFileOrFromZipf) {
          "stream.job.zipf = 2;system.amps_per_node = 500");
   std::map<std::string, int> rows_by_amp;
   for (const CsvRow& row : requests_) ++rows_by_amp[row.at("MaxReqAWTTimeAmpNum")];
-  EXPECT_NEAR(std::ranges::max_element(rows_by_amp, {}, [](const auto& entry) { return entry.second; })->second, 2432,
-              120);
+  EXPECT_NEAR(
+      std::ranges::max_element(rows_by_amp, {}, [](const auto& entry) { return entry.second; })->second, 2432,
+      120);
 }
 
 TEST_F(Tpump, RetriesItsLogonWhereSessionsAreLimited) {

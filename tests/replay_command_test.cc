@@ -56,6 +56,16 @@ TEST_F(ReplayCommand, LeavesAnEarlierResultAndItsInputAloneWhenItFails) {
   EXPECT_FALSE(std::filesystem::exists(work_.path("new")));
 }
 
+TEST_F(ReplayCommand, GivesUpOnABacklogThatGrowsAfterTheLastArrival) {
+  // Each step that the open gates let in takes a place in the queue of every node.
+  work_.write("t.csv", "request,at_s,each_s\n" + times(20'000, "q{},0,1"));
+  const nlohmann::json summary = work_.json(
+      "replay t.csv --set system.nodes=675 --set flow_control.queue_limit=1000000 --set "
+      "replay.backlog_limit=100000");
+  EXPECT_EQ(summary["result"]["verdict"], "overloaded");
+  EXPECT_EQ(summary["result"]["requests"]["unfinished"], 20'000);
+}
+
 TEST_F(ReplayCommand, RefusesHostOptionsThatCannotBeMet) {
   work_.write("t.csv", "request,at_s\na,0\n");
   EXPECT_THAT(work_.refusal("replay t.csv --threads -1"), HasSubstr("--threads"));

@@ -50,10 +50,13 @@ class Coordinator {
         outcome.end_ns = next_ns;
         dispatcher_.arrive(arrivals_);
         arrivals_.advance();
-        outcome.overloaded = backlog_is_hopeless();
+        outcome.overloaded =
+            static_cast<std::int64_t>(requests_.in_use()) > system_.backlog_limit || backlog_is_too_large();
       } else {
         outcome.end_ns = next_ns;
         handle_next_event();
+        outcome.overloaded = backlog_is_too_large();
+        if (outcome.overloaded) run_round(next_ns + 1);  // deliveries may have begun at this instant
       }
     }
     // A replay that was given up is cut off where it stands.
@@ -69,9 +72,8 @@ class Coordinator {
   }
 
  private:
-  [[nodiscard]] bool backlog_is_hopeless() const {
-    return static_cast<std::int64_t>(requests_.in_use()) > system_.backlog_limit ||
-           dispatcher_.backlog_bytes() + traffic_.backlog_bytes() > backlog_bytes_max_;
+  [[nodiscard]] bool backlog_is_too_large() const {
+    return dispatcher_.backlog_bytes() + traffic_.backlog_bytes() > backlog_bytes_max_;
   }
 
   void handle_next_event() {

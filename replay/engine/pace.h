@@ -15,7 +15,8 @@ class Pace {
   void round_done(std::uint32_t work) {
     work_ += work + 1;
     ++rounds_;
-    if (work_ >= kEpochWork) end_epoch();
+    // On a busy host one hand-over can take as long as a whole epoch should.
+    if (work_ >= kEpochWork || (parallel_ && rounds_ % 4 == 0 && Clock::now() > epoch_overdue_)) end_epoch();
   }
 
  private:
@@ -30,6 +31,7 @@ class Pace {
   std::uint64_t work_ = 0;
   std::uint64_t rounds_ = 0;
   Clock::time_point epoch_start_ = Clock::now();
+  Clock::time_point epoch_overdue_;
 
   int trial_epochs_left_ = 0;
   int epochs_to_trial_ = 2;

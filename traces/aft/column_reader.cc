@@ -1,5 +1,7 @@
 #include "traces/aft/column_reader.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "traces/aft/frames.h"
