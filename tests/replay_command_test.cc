@@ -47,7 +47,7 @@ TEST_F(ReplayCommand, LeavesAnEarlierResultAndItsInputAloneWhenItFails) {
   work_.write("bad.csv", "request,at_s\na,0\nb,soon\n");
   EXPECT_THAT(work_.refusal("replay bad.csv --out out"), HasSubstr("bad.csv, line 3, column 2 (at_s)"));
   EXPECT_THAT(work_.refusal("replay out/requests.csv --out out"), HasSubstr("would replace"));
-  work_.write("long.csv", "request,at_s,each_s\na,0,99999999\n");
+  work_.write("long.csv", "request,at_s\na,0\nstray,99999999\n");
   EXPECT_THAT(work_.refusal("replay long.csv --set replay.interval_s=1 --out out"),
               HasSubstr("replay.interval_s"));
   EXPECT_EQ(work_.shell("ls -A out; cat out/*").out, before);

@@ -96,6 +96,11 @@ TEST_F(Skew, ReadsRowsAsASpreadsheetSavesThem) {
   EXPECT_EQ(json("skew saved.csv --key id"), json("skew rows.csv --key id"));
 }
 
+TEST_F(Skew, AValueThatEndsLikeTheHeaderIsARow) {
+  write("states.csv", "id\npaid\nvoid\n");
+  EXPECT_EQ(json("skew states.csv --key id")["rows"], 2);
+}
+
 TEST_F(Skew, AValueCannotSteerTheTerminal) {
   write("odd.csv", "name\n\x1b[2J\n\x1b[2J\n");
   EXPECT_THAT(shell("ampflow skew odd.csv --key name").out,

@@ -1,6 +1,7 @@
 #include "replay/engine/bynet.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "bynet_merge/span_merge.h"
@@ -20,6 +21,7 @@ inline Order& Bynet::order(std::size_t shard, Order::Kind kind, Slot part, Slot 
   added.part = part;
   added.flight = flight;
   added.at_ns = at_ns;
+  if (kind != Order::Kind::kRelease) latest_order_ns_ = at_ns;
   next_event_ns_ = std::min(next_event_ns_, at_ns);
   return added;
 }
@@ -92,6 +94,7 @@ inline void Bynet::watch_or_not(Slot flight, Nanos bound_ns) {
     return watch(flight, bound_ns);
   flights_[flight].unwatched = true;
   ++unwatched_flights_;
+  unwatched_bound_ns_ = std::min(unwatched_bound_ns_, bound_ns);
 }
 
 void Bynet::watch(Slot flight, Nanos bound_ns) {
@@ -100,6 +103,7 @@ void Bynet::watch(Slot flight, Nanos bound_ns) {
 }
 
 std::span<const Milestone> Bynet::run_round(Nanos until_ns) {
+  if (until_ns < earliest_round_end_ns()) throw std::logic_error("a round would end before its own orders");
   milestones_.clear();
   const Nanos round_ns = until_ns - 1 - std::exchange(synced_ns_, until_ns - 1);
   const std::span<std::span<const Report>> reports = crew_.run_round(until_ns);
@@ -134,7 +138,7 @@ void Bynet::take_report(const Report& report) {
     return;
   }
   ++flight.watch;
-  unwatched_flights_ -= std::exchange(flight.unwatched, false) ? 1 : 0;
+  if (std::exchange(flight.unwatched, false) && --unwatched_flights_ == 0) unwatched_bound_ns_ = kNever;
   if (report.kind == Report::Kind::kStarted) {
     flight.lead_ns = flight.least_demand_ns;
     watch(report.flight, flight.worked_bound_ns);

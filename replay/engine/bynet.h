@@ -52,11 +52,14 @@ class Bynet {
 
   // No milestone that is still unknown can have an effect before this.
   [[nodiscard]] Nanos horizon_ns() const {
-    if (unwatched_flights_ > 0) return next_event_ns_ + system_.latency_ns;
-    return std::clamp(bound_ns_, next_event_ns_, next_event_ns_ + blocked_lead_ns_) + system_.latency_ns;
+    return std::clamp(std::min(bound_ns_, unwatched_bound_ns_), next_event_ns_,
+                      next_event_ns_ + blocked_lead_ns_) +
+           system_.latency_ns;
   }
   // No node does anything before this.
   [[nodiscard]] Nanos next_event_ns() const { return next_event_ns_; }
+
+  [[nodiscard]] Nanos earliest_round_end_ns() const { return latest_order_ns_ + 1; }
 
   // Runs every node up to, but not at, `until_ns`, which is not past the horizon. Returns the milestones in
   // order of time. Call look_ahead() once their releases have been ordered.
@@ -121,9 +124,11 @@ class Bynet {
   // When every latency has events enough for a round, a short flight's bound costs more than it gains.
   bool crowded_ = false;
   std::size_t unwatched_flights_ = 0;
+  Nanos unwatched_bound_ns_ = kNever;  // the least since there were none
   Nanos bound_ns_ = kNever;
   Nanos next_event_ns_ = kNever;
-  Nanos synced_ns_ = 0;  // the last instant that the nodes have run
+  Nanos latest_order_ns_ = -1;  // of those that take effect at once
+  Nanos synced_ns_ = 0;         // the last instant that the nodes have run
   bynet_merge::LoserTree merge_;
   std::vector<Milestone> milestones_;
 };

@@ -56,11 +56,10 @@ class Coordinator {
         outcome.end_ns = next_ns;
         handle_next_event();
         outcome.overloaded = backlog_is_too_large();
-        if (outcome.overloaded) run_round(next_ns + 1);  // deliveries may have begun at this instant
       }
     }
     // A replay that was given up is cut off where it stands.
-    if (outcome.overloaded) run_round(outcome.end_ns);
+    if (outcome.overloaded) run_round(std::max(outcome.end_ns, bynet_.earliest_round_end_ns()));
     close_period(period_end_ns_ - system_.interval_ns, outcome.overloaded ? outcome.end_ns : period_end_ns_,
                  1);
     outcome.arrived = dispatcher_.arrived();

@@ -24,7 +24,7 @@ class WorkedReplay : public testing::Test {
     work_.write("trace.csv", trace);
     work_.write("base.toml",
                 "bynet.latency_us = 1\n[system]\nnodes = 1\namps_per_node = 2\ncores_per_node = 1000\n");
-    work_.write("change.toml", replaced(settings + ";# the what-if", ";", "\n"));
+    work_.write("change.toml", replaced(settings, ";", "\n"));
     result_ = work_.json("replay trace.csv --system base.toml --change change.toml --out out")["result"];
     requests_ = work_.read_csv("out/requests.csv");
   }

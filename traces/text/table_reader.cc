@@ -56,7 +56,7 @@ class TableReader {
     if (rows_ == 0) {
       throw InputError({.where = fmt::format("{}, line {}", header_.file, header_.line),
                         .what = "the file has a header and no rows",
-                        .fix = "export a period in which there were requests"});
+                        .fix = "export it again, and check that the query finds some"});
     }
   }
 
@@ -99,10 +99,11 @@ class TableReader {
 
   [[nodiscard]] bool repeats_header() const {
     for (int column = 0; column < std::ssize(header_.schema); ++column) {
-      // Not equality: a file joined on brings its byte-order mark along.
-      if (header_.schema[column].required &&
-          !row_.raw(column).ends_with(header_.names[header_.field_of[column]]))
-        return false;
+      if (!header_.schema[column].required) continue;
+      std::string_view cell = row_.raw(column);
+      if (cell.starts_with("\uFEFF"))
+        cell.remove_prefix(3);  // a file joined on brings its byte-order mark along
+      if (cell != header_.names[header_.field_of[column]]) return false;
     }
     return true;
   }
