@@ -3,7 +3,7 @@
 namespace ampflow::engine {
 
 void Agenda::Queue::grow() {
-  std::rotate(ring_.begin(), ring_.begin() + static_cast<std::ptrdiff_t>(head_ & mask_), ring_.end());
+  std::ranges::rotate(ring_, ring_.begin() + static_cast<std::ptrdiff_t>(head_ & mask_));
   tail_ -= head_;
   head_ = 0;
   ring_.resize(2 * ring_.size());

@@ -158,7 +158,7 @@ bool Bynet::renew_bound(Slot slot) {
       shard.tell_when_unblocked(part.slot);
       ++blocked_flights_;
       blocked_.push_back({flight.lead_ns, slot, ++flight.watch});
-      std::push_heap(blocked_.begin(), blocked_.end());
+      std::ranges::push_heap(blocked_, std::less<>());
       return true;
     }
     bound_ns = std::max(bound_ns, shard.earliest_worked_ns(part.slot, synced_ns_));
@@ -179,10 +179,10 @@ void Bynet::look_ahead() {
 
   if (blocked_.size() > 2 * blocked_flights_) {
     std::erase_if(blocked_, [&](const Bound& bound) { return !is_current(bound); });
-    std::make_heap(blocked_.begin(), blocked_.end());
+    std::ranges::make_heap(blocked_, std::less<>());
   }
   for (; !blocked_.empty() && !is_current(blocked_.front()); blocked_.pop_back()) {
-    std::pop_heap(blocked_.begin(), blocked_.end());
+    std::ranges::pop_heap(blocked_, std::less<>());
   }
   blocked_lead_ns_ = blocked_.empty() ? kLongestLeadNs : blocked_.front().ns;
 }

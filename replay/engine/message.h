@@ -24,15 +24,15 @@ enum class LockScope : std::uint8_t { kTable, kRowHash, kSomeRow };
 // A step message as its AMPs see it.
 struct Message {
   Demand demand;
-  AmpRange amps;
-  Slot request = kNoSlot;
-  Nanos release_ns = kNever;  // when kept AWTs are given back, once that is known
-  std::uint32_t row_hash = 0;
   WorkType type = kWork00;
   Priority priority = Priority::kMedium;
   Role role = Role::kPlain;
   LockMode lock = LockMode::kNone;  // taken on demand.table, between the AWT and the demand
   LockScope lock_scope = LockScope::kTable;
+  std::uint32_t row_hash = 0;
+  Slot request = kNoSlot;
+  AmpRange amps;
+  Nanos release_ns = kNever;  // when kept AWTs are given back, once that is known
 };
 
 struct Order {

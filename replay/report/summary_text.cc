@@ -91,6 +91,7 @@ std::string saturation(const Summary& summary) {
 // The workloads that take the most time, and then all of them together.
 std::vector<std::pair<std::string, const analysis::WorkloadScore*>> listed_workloads(const Summary& summary) {
   std::vector<std::pair<std::string, const analysis::WorkloadScore*>> listed;
+  listed.reserve(summary.score.workloads.size());
   for (std::size_t index = 0; index < summary.score.workloads.size(); ++index) {
     listed.emplace_back(printable(summary.names.workloads[index].substr(0, 40)),
                         &summary.score.workloads[index]);

@@ -85,22 +85,30 @@ class AmpQueues {
   HWY_INLINE void pop(WorkType type, LaneMask lanes, Nanos now_ns, Start start) {
     TypeQueue& queue = by_type_[type];
     LaneMask unserved = lanes;
+    LaneMask emptied = 0;
     for (unsigned priorities = queue.priorities; unserved != 0; priorities &= priorities - 1) {
       WaitLine& line = *queue.lines[std::countr_zero(priorities)];
       while ((unserved & line.waiting()) != 0) {
         const Waiter waiter = line.pop(unserved & line.waiting());
         unserved &= ~waiter.lanes;
+        last_served_ = &line;
+        emptied |= waiter.lanes & ~line.waiting();
         start(waiter);
       }
     }
-    count_departures(type, lanes, now_ns);
+    count_departures(type, lanes, emptied != 0, now_ns);
+  }
+
+  // Starts fetching the message that is likely to be served next on a lane.
+  HWY_INLINE void prefetch_first(int lane) const {
+    if (last_served_ != nullptr) last_served_->prefetch_first(lane);
   }
 
   // Takes a message out of the queues, and returns the lanes on which it was waiting.
   LaneMask withdraw(WorkType type, Priority priority, Slot part, Nanos now_ns) {
     const std::unique_ptr<WaitLine>& line = by_type_[type].lines[static_cast<int>(priority)];
     const LaneMask lanes = line ? line->withdraw(part) : 0;
-    if (lanes != 0) count_departures(type, lanes, now_ns);
+    if (lanes != 0) count_departures(type, lanes, true, now_ns);
     return lanes;
   }
 
@@ -131,35 +139,35 @@ class AmpQueues {
  private:
   struct TypeQueue {
     PerLane<std::int32_t> depth{};
-    std::array<std::unique_ptr<WaitLine>, kPriorityNames.size()> lines;
     unsigned priorities = 0;  // a bit for each line that is not empty
+    std::array<std::unique_ptr<WaitLine>, kPriorityNames.size()> lines;
   };
 
-  HWY_INLINE void count_departures(WorkType type, LaneMask lanes, Nanos now_ns) {
-    TypeQueue& queue = by_type_[type];
-    LaneMask still_waiting = 0;
-    for (unsigned priorities = queue.priorities; priorities != 0; priorities &= priorities - 1) {
-      const LaneMask waiting = queue.lines[std::countr_zero(priorities)]->waiting();
-      if (waiting == 0) queue.priorities &= ~(1U << std::countr_zero(priorities));
-      still_waiting |= waiting;
-    }
+  HWY_INLINE void count_departures(WorkType type, LaneMask lanes, bool some_line_emptied, Nanos now_ns) {
     for_lanes<std::int32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
       at.add(depth_, mask, -1);
-      at.add(queue.depth, mask, -1);
+      at.add(by_type_[type].depth, mask, -1);
       return mask;
     });
-
-    saturated_span_.to_ns = now_ns;
-    if (still_waiting != waiting_[type]) {
-      waiting_[type] = still_waiting;
-      if (still_waiting == 0) waiting_types_ &= ~(1U << type);
-      saturated_.keep_only(on_any_type(waiting_), now_ns);
-    }
+    if (some_line_emptied) recount_waiting(type, now_ns);
     // A closed gate lets nothing in, so no queue is past the limit and one message fewer opens it.
     if ((closed_[type] & lanes) != 0) {
       closed_[type] &= ~lanes;
       flow_controlled_.keep_only(on_any_type(closed_), now_ns);
     }
+  }
+
+  HWY_NOINLINE void recount_waiting(WorkType type, Nanos now_ns) {
+    TypeQueue& queue = by_type_[type];
+    waiting_[type] = 0;
+    for (unsigned priorities = queue.priorities; priorities != 0; priorities &= priorities - 1) {
+      const LaneMask waiting = queue.lines[std::countr_zero(priorities)]->waiting();
+      if (waiting == 0) queue.priorities &= ~(1U << std::countr_zero(priorities));
+      waiting_[type] |= waiting;
+    }
+    if (waiting_[type] == 0) waiting_types_ &= ~(1U << type);
+    saturated_.keep_only(on_any_type(waiting_), now_ns);
+    saturated_span_.to_ns = now_ns;
   }
 
   static LaneMask on_any_type(const std::array<LaneMask, kWorkTypes>& by_type) {
@@ -171,6 +179,7 @@ class AmpQueues {
   std::array<LaneMask, kWorkTypes> waiting_{};
   std::array<LaneMask, kWorkTypes> closed_{};
   unsigned waiting_types_ = 0;
+  const WaitLine* last_served_ = nullptr;
   SaturatedSpan saturated_span_;
   LaneStopwatch saturated_;
   LaneStopwatch flow_controlled_;

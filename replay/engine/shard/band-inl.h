@@ -68,8 +68,9 @@ class Band : public BandLoad {
     return cohort.lanes != 0 && cohort.part == part ? now_ns + cohort.tag_ns - clock_at(now_ns).ns - 1 : 0;
   }
 
-  // Calls finish(cohort) for each cohort whose tag has been reached. It returns whether tasks remain, and has
-  // then moved the tag on. It must not add to this band.
+  // Calls finish(cohort, next) for each cohort whose tag has been reached, with the likely next one to
+  // prefetch for. It returns whether tasks remain, and has then moved the tag on. It must not add to this
+  // band.
   template <class Finish>
   HWY_INLINE void finish_due(Nanos now_ns, Finish finish) {
     const Progress clock = clock_at(now_ns);
@@ -88,7 +89,7 @@ class Band : public BandLoad {
       hwy::Prefetch(&coming->rung);
       if (HWY_UNLIKELY(cohort.tag_fraction > clock.fraction && cohort.tag_ns == clock.ns)) {
         closing_.push_back(slot);
-      } else if (finish(cohort)) {
+      } else if (finish(cohort, cohorts_[finishes_.empty() ? slot : finishes_.least_slot()])) {
         finishes_.push(slot, key_of(cohort));
       } else {
         cohort.part = std::exchange(free_, slot);

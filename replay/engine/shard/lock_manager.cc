@@ -48,7 +48,7 @@ void LockManager::grant_waiters(std::uint16_t block, TableLocks& locks) {
 
 void LockManager::grant_changed() {
   std::ranges::sort(changed_);  // tables are independent, so any order serves
-  changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
+  changed_.erase(std::ranges::unique(changed_).begin(), changed_.end());
   for (const auto& [block, locks] : changed_) grant_waiters(block, *locks);
   changed_.clear();
 }

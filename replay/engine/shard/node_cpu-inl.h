@@ -47,15 +47,15 @@ class NodeCpu {
     std::uint32_t cpu_ppm;
   };
 
-  // Calls finish(cohort) for each cohort that is due. It takes the tasks that stop out of the cohort's lanes,
-  // and moves the tag on if some remain.
+  // Calls finish(cohort, next) for each cohort that is due. It takes the tasks that stop out of the cohort's
+  // lanes, and moves the tag on if some remain.
   template <class Finish>
   HWY_INLINE void finish_due(Nanos now_ns, Finish finish) {
     for (std::size_t index = 0; index <= bands_.size(); ++index) {
       Band& band = index < bands_.size() ? *bands_[index] : idle_;
       if (band.due_ns() > now_ns) continue;
-      band.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR {
-        const Stopped stopped = finish(cohort);
+      band.finish_due(now_ns, [&](Cohort& cohort, const Cohort& next) HWY_ATTR {
+        const Stopped stopped = finish(cohort, next);
         if (&band != &idle_) change_load(band, -stopped.tasks, stopped.cpu_ppm, cohort.weight);
         return cohort.lanes != 0;
       });

@@ -24,21 +24,23 @@ namespace ampflow::engine::HWY_NAMESPACE {
 
 // A shard's part of one message, and how far its tasks have come.
 struct Part {
+  // What every task touches comes first.
+  HoldTotals holds;
+  Nanos last_release_ns = 0;
+  int unreleased = 0;
+  int unstarted = 0;  // tasks that lack their AWT or their lock
+  Nanos last_begin_ns = 0;
+  Nanos earliest_worked_ns = 0;  // for the tasks that have started
   Message message;
+
+  CohortPlace slowest;    // the one that set earliest_worked_ns, if it can be slowed
+  Nanos last_awt_ns = 0;  // kept only if it takes a lock
   Slot flight = kNoSlot;
   bool asked_blocked = false;
-  int unstarted = 0;  // tasks that lack their AWT or their lock
-  int unreleased = 0;
-  Nanos last_awt_ns = 0;
-  Nanos last_begin_ns = 0;
-  Nanos last_release_ns = 0;
-  Nanos earliest_worked_ns = 0;  // for the tasks that have started
-  CohortPlace slowest;           // the one that set it, if it can be slowed
-  HoldTotals holds;
   std::vector<Cohort> kept;  // idle on their AWTs until a release is ordered
 };
 
-struct Block {
+struct alignas(64) Block {
   int first_amp = 0;
   int amps = 0;
   LaneMask all_lanes = 0;
@@ -171,13 +173,14 @@ class Nodes {
 
   // The waiter's tasks have their AWTs.
   HWY_INLINE void start(Node& node, int block, Part& part, const Waiter& waiter, Nanos now_ns) {
-    part.last_awt_ns = std::max(part.last_awt_ns, now_ns);
-    if (part.message.lock != LockMode::kNone) return ask_for_lock(node, block, part, waiter, now_ns);
+    if (HWY_UNLIKELY(part.message.lock != LockMode::kNone))
+      return ask_for_lock(node, block, part, waiter, now_ns);
     begin(node, block, part, waiter, now_ns, now_ns);
   }
 
-  HWY_NOINLINE void ask_for_lock(Node& node, int block, Part& part, Waiter waiter, Nanos now_ns) {
+  HWY_NOINLINE HWY_FLATTEN void ask_for_lock(Node& node, int block, Part& part, Waiter waiter, Nanos now_ns) {
     const Message& message = part.message;
+    part.last_awt_ns = std::max(part.last_awt_ns, now_ns);
     RowLocks::Key row = message.row_hash;
     if (message.lock_scope == LockScope::kTable) row = LockAsk::kWholeTable;
     if (message.lock_scope == LockScope::kSomeRow)
@@ -206,25 +209,25 @@ class Nodes {
     const Message& message = part.message;
     part.last_begin_ns = std::max(part.last_begin_ns, now_ns);
     part.unstarted -= std::popcount(waiter.lanes);
-    if (part.unstarted == 0) {
+    if (HWY_UNLIKELY(part.unstarted == 0)) {
       if (std::exchange(part.asked_blocked, false))
         report(Report::Kind::kUnblocked, part, part.last_begin_ns);
       if (message.role == Role::kSender) report(Report::Kind::kStarted, part, part.last_begin_ns);
     }
 
+    if (message.role == Role::kReceiver)
+      return keep(part, waiter.part, block_index, waiter.lanes, awt_ns, now_ns);
+
+    const Block& block = blocks_[block_index];
+    const Demand& demand = message.demand;
+    const LaneMask hot = waiter.lanes & lane_of(demand.hot_amp, block.first_amp);
     Cohort cohort{.lanes = waiter.lanes,
                   .start_ns = awt_ns,
                   .part = waiter.part,
                   .block = static_cast<std::uint16_t>(block_index)};
-    if (message.role == Role::kReceiver) return keep(part, cohort, now_ns);
-
-    const Block& block = blocks_[block_index];
-    const Demand& demand = message.demand;
-    const LaneMask hot = demand.hot_ns > 0 ? waiter.lanes & lane_of(demand.hot_amp, block.first_amp) : 0;
-    if (hot != 0) {
-      cohort.lanes = hot;
-      run(node, part, cohort, demand.on_hot_amp(system_), waiter.amps_on_node, now_ns);
-      cohort.lanes = waiter.lanes & ~hot;
+    if (HWY_UNLIKELY(demand.hot_ns > 0 && hot != 0)) {
+      run_hot(node, part, {hot, waiter.part, waiter.amps_on_node}, awt_ns, now_ns);
+      cohort.lanes &= ~hot;
       if (cohort.lanes == 0) return;
     }
     Nanos demand_ns = demand.base_ns;
@@ -236,6 +239,15 @@ class Nodes {
       part.earliest_worked_ns = std::max(part.earliest_worked_ns, now_ns + longest_ns);
     }
     run(node, part, cohort, demand_ns, waiter.amps_on_node, now_ns);
+  }
+
+  HWY_NOINLINE void run_hot(Node& node, Part& part, Waiter hot, Nanos awt_ns, Nanos now_ns) {
+    const Demand& demand = part.message.demand;
+    const Cohort cohort{.lanes = hot.lanes,
+                        .start_ns = awt_ns,
+                        .part = hot.part,
+                        .block = static_cast<std::uint16_t>(block_of(demand.hot_amp))};
+    run(node, part, cohort, demand.on_hot_amp(system_), hot.amps_on_node, now_ns);
   }
 
   HWY_INLINE static void run(Node& node, Part& part, const Cohort& cohort, Nanos demand_ns,
@@ -250,7 +262,7 @@ class Nodes {
     }
     if (now_ns + demand_ns <= part.earliest_worked_ns) return;
     part.earliest_worked_ns = now_ns + demand_ns;
-    part.slowest = place;
+    if (cpu_ppm > 0) part.slowest = place;
   }
 
   [[nodiscard]] const Ladder& ladder_of(const Block& block, const Demand& demand) const {
@@ -258,8 +270,12 @@ class Nodes {
   }
 
   // The cohort has nothing left to do, and holds its AWTs until it is released.
-  HWY_INLINE void keep(Part& part, Cohort cohort, Nanos now_ns) {
-    cohort.rung = Cohort::kReleased;
+  HWY_NOINLINE void keep(Part& part, Slot slot, int block, LaneMask lanes, Nanos awt_ns, Nanos now_ns) {
+    const Cohort cohort{.lanes = lanes,
+                        .start_ns = awt_ns,
+                        .part = slot,
+                        .block = static_cast<std::uint16_t>(block),
+                        .rung = Cohort::kReleased};
     if (part.message.release_ns == kNever) return part.kept.push_back(cohort);
     nodes_[blocks_[cohort.block].node].cpu.add_idle(
         cohort, std::max<Nanos>(0, part.message.release_ns - now_ns), now_ns);
@@ -268,7 +284,7 @@ class Nodes {
   void release_kept(Part& part, Nanos release_ns) {
     part.message.release_ns = release_ns;
     for (const Cohort& cohort : part.kept) {
-      keep(part, cohort, now_ns_);
+      keep(part, cohort.part, cohort.block, cohort.lanes, cohort.start_ns, now_ns_);
       settle(blocks_[cohort.block].node, now_ns_);
     }
     part.kept.clear();
@@ -276,11 +292,16 @@ class Nodes {
 
   // At each instant, every task that is due ends, and only then are the queues served. So the order among
   // those tasks does not matter.
-  HWY_NOINLINE void run_node(std::size_t index, Nanos until_ns) {
+  HWY_NOINLINE HWY_FLATTEN void run_node(std::size_t index, Nanos until_ns) {
     Node& node = nodes_[index];
     Nanos now_ns = due_ns_[index];
     do {
-      node.cpu.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR { return finish(cohort, now_ns); });
+      node.cpu.finish_due(now_ns, [&](Cohort& cohort, const Cohort& next) HWY_ATTR {
+        __builtin_prefetch(&parts_[next.part].holds);
+        __builtin_prefetch(&parts_[next.part].message);
+        blocks_[next.block].queues.prefetch_first(std::countr_zero(next.lanes));
+        return finish(cohort, now_ns);
+      });
       for (int block = node.first_block; block < node.end_block; ++block) {
         if (blocks_[block].passed_on != 0) {
           const auto type = static_cast<WorkType>(std::countr_zero(blocks_[block].queues.waiting_types()));
@@ -308,8 +329,8 @@ class Nodes {
         cohort.tag_ns += demand.for_rows(ladder[cohort.rung].rows) - demand.for_rows(rung.rows);
       }
     }
-    if (part.message.role == Role::kPrimary && cohort.rung != Cohort::kReleased) {
-      keep(part, cohort, now_ns);
+    if (HWY_UNLIKELY(part.message.role == Role::kPrimary && cohort.rung != Cohort::kReleased)) {
+      keep(part, cohort.part, cohort.block, cohort.lanes, cohort.start_ns, now_ns);
       report(Report::Kind::kWorked, part, now_ns);
     } else {
       release(block, part, done, now_ns - cohort.start_ns, now_ns);
@@ -326,7 +347,7 @@ class Nodes {
         block.queues.waiting_types() == 1U << type ? lanes & block.queues.waiting() & ~block.passed_on : 0;
     block.passed_on |= passed;
     if (lanes != passed) give_back(block, type, lanes & ~passed);
-    if (log_holds_) log_holds(block, part.message, lanes, held_ns, part.message.demand.cpu_ppm);
+    if (HWY_UNLIKELY(log_holds_)) log_holds(block, part.message, lanes, held_ns, part.message.demand.cpu_ppm);
     count_holds(block, part, lanes, held_ns);
     count_released(part, lanes, now_ns);
   }
@@ -349,7 +370,7 @@ class Nodes {
   HWY_INLINE void count_released(Part& part, LaneMask lanes, Nanos now_ns) {
     part.last_release_ns = std::max(part.last_release_ns, now_ns);
     part.unreleased -= std::popcount(lanes);
-    if (part.unreleased == 0) report(Report::Kind::kReleased, part, part.last_release_ns);
+    if (HWY_UNLIKELY(part.unreleased == 0)) report(Report::Kind::kReleased, part, part.last_release_ns);
   }
 
   HWY_INLINE void start_queued(Node& node, int block, WorkType type, LaneMask lanes, Nanos now_ns) {
@@ -393,7 +414,9 @@ class Nodes {
   }
 
   HWY_NOINLINE void report(Report::Kind kind, const Part& part, Nanos at_ns) {
-    reports_.emplace_back(kind, part.flight, at_ns, part.last_awt_ns, part.last_begin_ns, part.holds);
+    reports_.emplace_back(kind, part.flight, at_ns,
+                          part.message.lock == LockMode::kNone ? part.last_begin_ns : part.last_awt_ns,
+                          part.last_begin_ns, part.holds);
   }
 
   const System& system_;

@@ -1,8 +1,10 @@
 #include "replay/engine/shard/shard.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
+#include <tuple>
 #include <utility>
 #include "replay/engine/shard/report_order.h"
 
@@ -75,7 +77,7 @@ class SimdShard final : public Shard, private Nodes {
           stalls.lock_waiters.push_back(
               {blocks_[block].first_amp + std::countr_zero(lanes), ask.request, parts_[ask.part].flight});
         }
-        locks.find_obstacles(ask, index, [&](Slot other, LaneMask /*lanes*/) {
+        std::ignore = locks.find_obstacles(ask, index, [&](Slot other, LaneMask /*lanes*/) {
           stalls.lock_waits.emplace_back(ask.request, other);
           return true;
         });

@@ -36,7 +36,7 @@ class TableLocks {
   // waiters. It stops when that returns false. Returns the lanes on which the asker is a holder, and so goes
   // first.
   template <class Obstacle>
-  LaneMask find_obstacles(const LockAsk& ask, std::size_t earlier, Obstacle obstacle) const {
+  [[nodiscard]] LaneMask find_obstacles(const LockAsk& ask, std::size_t earlier, Obstacle obstacle) const {
     bool go_on = true;
     const auto note = [&](Slot request, LaneMask lanes) {
       if (go_on && (lanes & ask.lanes) != 0) go_on = obstacle(request, lanes & ask.lanes);

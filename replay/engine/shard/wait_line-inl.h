@@ -45,10 +45,14 @@ class WaitLine {
     };
     const LaneMask taken = is_one_lane(lanes) ? lanes : for_lanes<std::uint32_t>(lanes, is_first);
     waiter.lanes &= ~taken;
-    waiting_ &= ~taken;
-    while ((taken & ~waiting_) != 0 && ++position < waiters_.size()) {
-      note_first_of(waiters_[position].lanes & taken, position);
+    LaneMask unplaced = taken;
+    for (const Waiter* later = &waiter + 1; unplaced != 0 && later != waiters_.data() + waiters_.size();
+         ++later) {
+      ++position;
+      if (const LaneMask placed = later->lanes & unplaced; placed != 0) point_at(placed, position);
+      unplaced &= ~later->lanes;
     }
+    waiting_ &= ~unplaced;
     return {taken, waiter.part, waiter.amps_on_node};
   }
 
@@ -62,12 +66,18 @@ class WaitLine {
 
   [[nodiscard]] const std::vector<Waiter>& waiters() const { return waiters_; }
 
+  void prefetch_first(int lane) const { __builtin_prefetch(waiters_.data() + cursors_[lane]); }
+
  private:
   // Points those of `lanes` that have no message yet at `position`.
   HWY_INLINE void note_first_of(LaneMask lanes, std::size_t position) {
     lanes &= ~waiting_;
     if (lanes == 0) return;
     waiting_ |= lanes;
+    point_at(lanes, position);
+  }
+
+  HWY_INLINE void point_at(LaneMask lanes, std::size_t position) {
     for_lanes<std::uint32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
       at.set(cursors_, mask, static_cast<std::uint32_t>(position));
       return mask;

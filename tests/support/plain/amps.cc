@@ -137,8 +137,8 @@ void PlainAmps::pass_time(Nanos until_ns) {
 }
 
 void PlainAmps::close_period(Observer& observer) {
-  std::vector<AmpSample> samples;
-  for (const Amp& amp : amps_) samples.push_back(amp.sample);
+  std::vector<AmpSample> samples(amps_.size());
+  std::ranges::transform(amps_, samples.begin(), &Amp::sample);
   observer.period_ended({.saturated = std::exchange(saturated_, {}), .amps = samples});
   for (Amp& amp : amps_) {
     amp.sample = {.available_min = amp.sample.available, .flow_controlled = amp.sample.flow_controlled};
