@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "bench/event_heap.h"
 #include "replay/analysis/scorecard.h"
 #include "replay/engine/engine.h"
 #include "tests/support/memory_trace.h"
@@ -77,6 +78,10 @@ void replay(benchmark::State& state, const test::Case& given) {
   const numa::Topology topology;
   double amp_tasks = 0;
   while (state.KeepRunning()) {
+    if (state.range(0) == 0) {
+      amp_tasks += static_cast<double>(EventHeap(system, given.requests).run());
+      continue;
+    }
     test::MemorySource source(given.requests);
     analysis::Scorecard scorecard(system);
     const std::array<Observer*, 1> observers = {&scorecard};
@@ -87,8 +92,9 @@ void replay(benchmark::State& state, const test::Case& given) {
   state.counters["amp_tasks"] = {amp_tasks, benchmark::Counter::kIsRate};
 }
 
+// Threads 0 stands for the event heap.
 void on_threads(benchmark::internal::Benchmark* shape) {
-  shape->ArgName("threads")->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+  shape->ArgName("threads")->DenseRange(0, 2)->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
 BENCHMARK_CAPTURE(replay, light, queries({0.6}))->Apply(on_threads);

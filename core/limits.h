@@ -9,6 +9,7 @@ namespace ampflow::limits {
 inline constexpr int kAmps = 16'200;
 inline constexpr int kCoresPerNode = 10'000'000;
 inline constexpr std::size_t kStepsPerRequest = 65'535;
+inline constexpr std::uint64_t kRequests = 68'000'000'000;
 inline constexpr std::size_t kWorkloads = 4'096;
 inline constexpr std::size_t kTables = 65'535;
 inline constexpr std::size_t kStreams = 1'000'000;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/limits.h"
 #include "core/slot_pool.h"
 #include "core/time.h"
 
@@ -16,12 +17,14 @@ constexpr std::uint64_t rank_of(std::uint64_t position, std::uint32_t stream_ses
   return position << 26 | stream_session << 12;
 }
 
+static_assert(rank_of(limits::kRequests, 0) < std::uint64_t{1} << 62, "the top two bits are the phase");
+
 struct Event {
   enum class Kind : std::uint8_t {
     kDispatch,       // a request has been parsed, or tries the limits again
     kReply,          // a step's reply reaches the PE
     kUnlock,         // a request's locks go
-    kDeadlockCheck,  //
+    kDeadlockCheck,  // cycles of waiters are looked for
     kDelivery,       // a step's message reaches the gates
   };
   using Key = unsigned __int128;

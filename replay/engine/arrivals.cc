@@ -1,5 +1,6 @@
 #include "replay/engine/arrivals.h"
 
+#include "core/input_error.h"
 #include "core/limits.h"
 
 namespace ampflow::engine {
@@ -21,6 +22,10 @@ void Arrivals::advance() {
 
 void Arrivals::read_batch() {
   source_.read(batch_);
+  if (position_ + batch_.requests.size() > limits::kRequests) {
+    throw InputError({.what = "the trace has more than " + std::to_string(limits::kRequests) + " requests",
+                      .fix = "replay it in parts"});
+  }
   router_.route(batch_.steps, routes_);
   index_ = first_step_ = first_label_byte_ = 0;
 }

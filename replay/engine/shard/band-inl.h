@@ -26,6 +26,11 @@ class Band : public BandLoad {
  public:
   [[nodiscard]] bool empty() const { return finishes_.empty() && closing_.empty(); }
 
+  // For an empty band. Over a long trace every band would otherwise come to hold the memory of the fullest.
+  void shed_memory() {
+    if (cohorts_.size() > kBlockLanes / 2) *this = Band();
+  }
+
   // The next instant at which to call finish_due(): no cohort ends before it.
   HWY_INLINE Nanos due_ns() {
     if (stale_) refresh_due();
@@ -64,6 +69,7 @@ class Band : public BandLoad {
   // When the cohort in `slot` would end if it ran at full speed from now on; 0 if the slot is no longer
   // `part`'s.
   [[nodiscard]] Nanos earliest_end_ns(Slot slot, Slot part, Nanos now_ns) const {
+    if (slot >= cohorts_.size()) return 0;
     const Cohort& cohort = cohorts_[slot];
     return cohort.lanes != 0 && cohort.part == part ? now_ns + cohort.tag_ns - clock_at(now_ns).ns - 1 : 0;
   }

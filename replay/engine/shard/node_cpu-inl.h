@@ -111,8 +111,9 @@ class NodeCpu {
     load_changed_ = false;
     if (std::exchange(band_emptied_, false)) {
       std::erase_if(bands_, [&](Band* band) {
-        if (band->want_ppm == 0) unused_.push_back(band);
-        return band->want_ppm == 0;
+        if (band->want_ppm > 0) return false;
+        unused_.emplace_back(band)->shed_memory();
+        return true;
       });
     }
     const bool was_short = std::exchange(short_of_cpu_, spare_ppm_ < 0);
