@@ -1,7 +1,10 @@
+#include "replay/cli/command.h"
 #include "replay/cli/replay_command.h"
 #include "traces/generator/generator.h"
 
 namespace ampflow::cli {
+
+namespace {
 
 std::string run_demo(const Options& options) {
   const std::string name = "mixed";
@@ -22,4 +25,25 @@ std::string run_demo(const Options& options) {
   });
 }
 
+class DemoCommand final : public Command {
+ public:
+  void describe(OptionList& list) override {
+    add_result_options(list, options_);
+    add_generator_options(list, options_, "A what-if, or a trace. or class. key of the profile mixed");
+    add_host_options(list, options_.host);
+  }
+  Answer run() override { return {run_demo(options_)}; }
+
+ private:
+  Options options_;
+};
+
+const Registered kCommand({.place = 10,
+                           .name = "demo",
+                           .purpose = "Replay a made-up day on a large system",
+                           .examples = "  ampflow demo\n"
+                                       "  ampflow demo --set system.nodes=60",
+                           .make = make_command<DemoCommand>});
+
+}  // namespace
 }  // namespace ampflow::cli

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "core/text.h"
+#include "replay/cli/command.h"
 #include "replay/cli/scenario.h"
 #include "replay/cli/trace_output.h"
 
@@ -27,8 +28,6 @@ std::string reminder(const traces::TraceFacts& facts, Settings settings, bool as
                      printable(settings.stated_at.begin()->first));
 }
 
-}  // namespace
-
 std::string run_import(const Options& options) {
   const Scenario scenario(options);
   TraceOutput output(options);
@@ -44,4 +43,27 @@ std::string run_import(const Options& options) {
   return "";
 }
 
+class ImportCommand final : public Command {
+ public:
+  void describe(OptionList& list) override {
+    add_trace_output(list, options_, true);
+    add_reading_options(list, options_);
+    add_system_options(list, options_.system);
+  }
+  Answer run() override { return {run_import(options_)}; }
+
+ private:
+  Options options_;
+};
+
+const Registered kCommand(
+    {.place = 90,
+     .name = "import",
+     .purpose = "Convert once to a binary trace, or back to a trace CSV",
+     .examples =
+         "  ampflow import dbql.csv.gz --logged system.nodes=4 --logged system.cores_per_node=24 -o day.aft\n"
+         "  ampflow import day.aft -o day.csv",
+     .make = make_command<ImportCommand>});
+
+}  // namespace
 }  // namespace ampflow::cli

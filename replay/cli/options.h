@@ -55,12 +55,4 @@ struct Options {
   }
 };
 
-// Each returns what goes to standard output.
-std::string run_replay(const Options& options);
-std::string run_import(const Options& options);
-std::string run_generate(const Options& options);
-std::string run_demo(const Options& options);
-std::string run_skew(const Options& options);
-std::string run_topology(const Options& options);
-
 }  // namespace ampflow::cli

@@ -61,6 +61,11 @@ class ResultFiles {
 
 }  // namespace
 
+void add_result_options(OptionList& list, Options& options) {
+  list.add({"--out", "DIR", "Write summary.json and the CSV files here"}, options.out);
+  add_json(list, options);
+}
+
 std::string replay_and_report(const Options& options, const OpenTrace& open_trace) {
   const auto started = std::chrono::steady_clock::now();
   const std::string simd = engine::choose_simd_target(options.host.simd);
@@ -99,10 +104,36 @@ std::string replay_and_report(const Options& options, const OpenTrace& open_trac
   return options.json ? json : report::summary_text(summary);
 }
 
+namespace {
+
 std::string run_replay(const Options& options) {
   return replay_and_report(options, [&](const traces::ReadProgress& progress) {
     return traces::read_trace(options.inputs, {options.encoding, options.spelling, progress});
   });
 }
 
+class ReplayCommand final : public Command {
+ public:
+  void describe(OptionList& list) override {
+    add_result_options(list, options_);
+    add_reading_options(list, options_);
+    add_system_options(list, options_.system);
+    add_what_if_options(list, options_.system);
+    add_host_options(list, options_.host);
+  }
+  Answer run() override { return {run_replay(options_)}; }
+
+ private:
+  Options options_;
+};
+
+const Registered kCommand({.place = 20,
+                           .name = "replay",
+                           .purpose = "Replay a DBQL export or a trace",
+                           .examples = "  ampflow replay dbql.csv\n"
+                                       "  ampflow replay dbql.csv --logged system.nodes=4 --logged "
+                                       "system.cores_per_node=24 --set awt.total=120",
+                           .make = make_command<ReplayCommand>});
+
+}  // namespace
 }  // namespace ampflow::cli

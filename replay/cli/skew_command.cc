@@ -3,6 +3,7 @@
 #include "core/system.h"
 #include "core/text.h"
 #include "hashmap/bucket_map.h"
+#include "replay/cli/command.h"
 #include "replay/cli/scenario.h"
 #include "replay/report/progress_bar.h"
 #include "replay/report/skew_report.h"
@@ -17,8 +18,6 @@ analysis::TableMap map_of(const Settings& settings, const std::string& table_nam
   const int amps = has_own_map ? std::min(table->second.amps, system.amps) : system.amps;
   return {amps, system.bucket_bits, hashmap::make_bucket_map(amps, system.bucket_bits, system.site_map)};
 }
-
-}  // namespace
 
 std::string run_skew(const Options& options) {
   const std::string& table = options.skew.table;
@@ -38,4 +37,38 @@ std::string run_skew(const Options& options) {
   return options.json ? report::skew_json(question, keys) : report::skew_text(question, keys);
 }
 
+class SkewCommand final : public Command {
+ public:
+  void describe(OptionList& list) override {
+    add_only_input(list, options_, "ROWS", "A table's rows as CSV; plain, gzip or zstd; - is standard input");
+    list.add({.name = "--key",
+              .value = "COLUMN[,COLUMN]",
+              .meaning = "A candidate primary index; repeat it to compare several",
+              .required = true},
+             options_.skew.keys);
+    add_json(list, options_);
+    list.add({.name = "--table",
+              .value = "NAME",
+              .meaning = "Print the first key's amp_rows as TOML for this table",
+              .excludes = "--json"},
+             options_.skew.table);
+    add_table_options(list, options_);
+    add_system_options(list, options_.system);
+    add_what_if_options(list, options_.system);
+  }
+  Answer run() override { return {run_skew(options_)}; }
+
+ private:
+  Options options_;
+};
+
+const Registered kCommand(
+    {.place = 110,
+     .name = "skew",
+     .purpose = "Count rows per AMP for candidate primary indexes",
+     .examples = "  ampflow skew sales.csv --key store_id --key store_id,sale_date\n"
+                 "  ampflow skew sales.csv --key sale_id --logged system.nodes=4 --set system.nodes=8",
+     .make = make_command<SkewCommand>});
+
+}  // namespace
 }  // namespace ampflow::cli

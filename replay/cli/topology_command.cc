@@ -2,12 +2,15 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "replay/cli/command.h"
 #include "replay/cli/scenario.h"
 #include "replay/engine/layout.h"
 #include "replay/engine/simd_target.h"
 #include "replay/report/wording.h"
 
 namespace ampflow::cli {
+
+namespace {
 
 std::string run_topology(const Options& options) {
   using report::counted;
@@ -48,4 +51,25 @@ std::string run_topology(const Options& options) {
       counted(system.amps, "AMP"), report::table(rows, 0));
 }
 
+class TopologyCommand final : public Command {
+ public:
+  void describe(OptionList& list) override {
+    add_json(list, options_);
+    add_system_options(list, options_.system);
+    add_what_if_options(list, options_.system);
+    add_host_options(list, options_.host);
+  }
+  Answer run() override { return {run_topology(options_)}; }
+
+ private:
+  Options options_;
+};
+
+const Registered kCommand({.place = 130,
+                           .name = "topology",
+                           .purpose = "Show how a system's AMPs are laid out on this machine",
+                           .examples = "  ampflow topology --set system.nodes=100",
+                           .make = make_command<TopologyCommand>});
+
+}  // namespace
 }  // namespace ampflow::cli

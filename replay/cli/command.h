@@ -1,0 +1,88 @@
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "replay/cli/options.h"
+
+namespace ampflow::cli {
+
+// One option, as --help shows it. A name with no dashes is a positional argument.
+struct Flag {
+  std::string name;
+  std::string value{};  // what stands for its value, such as DIR
+  std::string meaning{};
+  std::string group = "Options";
+  bool required = false;
+  std::string excludes{};  // an option that was added before it
+};
+
+// What a command says of its options. CLI11 is slow to compile, so only main.cc sees it.
+class OptionList {
+ public:
+  virtual ~OptionList() = default;
+  virtual void add(const Flag& flag, bool& given) = 0;
+  virtual void add(const Flag& flag, std::string& text) = 0;
+  virtual void add(const Flag& flag, std::vector<std::string>& texts) = 0;
+  virtual void add(const Flag& flag, int& number, int min, int max) = 0;
+  virtual void add(const Flag& flag, std::int64_t& number) = 0;
+  virtual void add(const Flag& flag, double& number, double min, double max) = 0;
+  // `words` is empty if any text will do.
+  virtual void add(const Flag& flag, const std::vector<std::string>& words,
+                   std::function<void(const std::string&)> take) = 0;
+
+  template <class Choice>
+  void add_choice(const Flag& flag, Choice& choice, const std::map<std::string, Choice>& choices) {
+    std::vector<std::string> words;
+    words.reserve(choices.size());
+    for (const auto& entry : choices) words.push_back(entry.first);
+    add(flag, words, [&choice, choices](const std::string& word) { choice = choices.at(word); });
+  }
+};
+
+struct Answer {
+  std::string text;    // for standard output
+  bool passed = true;  // false if a goal or comparison failed
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual void describe(OptionList& list) = 0;
+  virtual Answer run() = 0;
+};
+
+struct CommandEntry {
+  int place;  // in --help
+  const char* name;
+  const char* purpose;
+  const char* examples;  // each line indented by two blanks
+  std::unique_ptr<Command> (*make)();
+};
+
+template <class Kind>
+std::unique_ptr<Command> make_command() {
+  return std::make_unique<Kind>();
+}
+
+// A command's file defines one of these, and the program then has that command.
+struct Registered {
+  explicit Registered(const CommandEntry& entry) noexcept;
+};
+
+// The options that several commands share.
+void add_system_options(OptionList& list, SystemOptions& options);
+void add_what_if_options(OptionList& list, SystemOptions& options);
+void add_host_options(OptionList& list, HostOptions& options);
+void add_encoding(OptionList& list, Options& options);
+void add_table_options(OptionList& list, Options& options);
+void add_reading_options(OptionList& list, Options& options);
+void add_only_input(OptionList& list, Options& options, const std::string& name, const std::string& meaning);
+void add_json(OptionList& list, Options& options);
+void add_trace_output(OptionList& list, Options& options, bool required);
+void add_generator_options(OptionList& list, Options& options, const std::string& meaning_of_set);
+
+}  // namespace ampflow::cli
