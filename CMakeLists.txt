@@ -55,10 +55,11 @@ ampflow_library(traces traces ampflow_hashmap ${CSV_LIBRARY} FastFloat::fast_flo
 ampflow_library(engine replay/engine ampflow_hashmap ampflow_numa ampflow_traces)
 ampflow_library(analysis replay/analysis ampflow_engine)
 ampflow_library(report replay/report ampflow_analysis nlohmann_json::nlohmann_json)
+ampflow_library(planning replay/planning ampflow_report)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS replay/cli/*.cc)
 add_executable(ampflow ${cli_sources})
-target_link_libraries(ampflow PRIVATE ampflow_report CLI11::CLI11)
+target_link_libraries(ampflow PRIVATE ampflow_planning CLI11::CLI11)
 target_compile_definitions(ampflow PRIVATE AMPFLOW_VERSION="${PROJECT_VERSION}")
 if(NOT AMPFLOW_SANITIZE)  # they bring allocators of their own
   find_package(mimalloc REQUIRED)

@@ -3,7 +3,7 @@ include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cc)
 add_executable(ampflow_tests ${test_sources})
-target_link_libraries(ampflow_tests PRIVATE ampflow_report GTest::gmock GTest::gtest_main)
+target_link_libraries(ampflow_tests PRIVATE ampflow_planning GTest::gmock GTest::gtest_main)
 target_compile_definitions(ampflow_tests PRIVATE AMPFLOW_BUILD_DIR="${PROJECT_BINARY_DIR}"
                                                  AMPFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(ampflow_tests PRIVATE -O1)  # they spend their time compiling, not running
