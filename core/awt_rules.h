@@ -6,11 +6,12 @@
 
 namespace ampflow {
 
-// The work types that user work runs as, lowest first. A queue serves the highest first.
-enum WorkType : std::uint8_t { kWork00, kWork01, kWork02, kWork08, kWork09, kWork10, kWorkTypes };
+// The work types that are used, lowest first: Work04 by an AMP that catches up, the others by user work.
+// A queue serves the highest first.
+enum WorkType : std::uint8_t { kWork00, kWork01, kWork02, kWork04, kWork08, kWork09, kWork10, kWorkTypes };
 
 // Teradata's number for each, out of sixteen.
-inline constexpr std::array<int, kWorkTypes> kWorkTypeNumber = {0, 1, 2, 8, 9, 10};
+inline constexpr std::array<int, kWorkTypes> kWorkTypeNumber = {0, 1, 2, 4, 8, 9, 10};
 inline constexpr int kWorkTypeNumbers = 16;
 
 // The type that stands in for Work00, 01 or 02 in a workload.

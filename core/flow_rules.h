@@ -9,8 +9,9 @@ namespace ampflow {
 // When a gate closes, and how long a refused sender waits.
 struct FlowRules {
   explicit FlowRules(const Settings& settings)
-      : queue_limit(settings.flow_control.queue_limit > 0 ? settings.flow_control.queue_limit
-                                                          : std::max(20, settings.system.nodes + 5)),
+      : queue_limit(settings.flow_control.queue_limit > 0
+                        ? settings.flow_control.queue_limit
+                        : std::max(20, static_cast<int>(settings.nodes()) + 5)),
         first_wait_ns(round_nanos(settings.flow_control.retry_ms * kMillisecond)),
         longest_wait_ns(round_nanos(settings.flow_control.retry_max_ms * kMillisecond)) {}
 

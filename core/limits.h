@@ -18,6 +18,9 @@ inline constexpr int kPackRows = 2'430;
 inline constexpr int kTargetTables = 5;
 inline constexpr std::int64_t kRows = 1'000'000'000'000;
 inline constexpr std::int64_t kKeys = 0xFFFF'FFFA;
+inline constexpr double kStepDataMb = 1e10;
+inline constexpr std::size_t kListEntries = 1'000;  // faults, node groups, rules
+inline constexpr std::size_t kWindows = 24;
 inline constexpr double kZipf = 10;
 inline constexpr std::size_t kColumns = 4'096;
 inline constexpr std::size_t kNameBytes = 32'768;
@@ -28,6 +31,8 @@ inline constexpr std::int64_t kSawtRows = 250'000'000;
 inline constexpr Nanos kYear = 365 * kDay;
 // Any one duration in a trace: a demand, a think time, a parse time.
 inline constexpr Nanos kDurationNs = 1'000'000'000 * kSecond / 10;
+// What a slow CPU or a down AMP may make of one.
+inline constexpr Nanos kScaledDurationNs = 3 * kDurationNs;
 // The last arrival, which leaves room for Unix times as `at_s`.
 inline constexpr Nanos kArrivalNs = 100 * kYear;
 // A replay still running at this time is given up.

@@ -36,6 +36,8 @@ struct Step {
   Nanos total_ns = 0;
   Nanos hot_ns = 0;
   std::uint64_t rows = 0;
+  float io_mb = 0;  // these two are of the whole step
+  float bynet_mb = 0;
   std::uint32_t cpu_ppm = 0;
   // An AMP's number; with `by_key`, a key word (hashmap/row_hash.h); for a stream, its index in TraceNames.
   std::uint32_t place = 0;
@@ -46,6 +48,8 @@ struct Step {
   std::uint8_t target_tables = 1;   // of a MultiLoad
   bool by_key = false;
   bool joins_previous = false;  // sent together with the step before it
+  bool lock_wait = false;       // its `each_ns` is a logged wait for a lock whose holder is not known
+  bool moves_table = false;     // when its request has ended, the table is in the whole system's map
 };
 
 // How many AMPs do the step's demand, or 0 for all that there are.
@@ -53,6 +57,24 @@ constexpr int stated_amps(const Step& step) {
   using enum StepKind;
   if (step.kind == kSingle || step.kind == kDml || step.kind == kStream) return 1;
   return step.kind == kGroup || step.kind == kRedistribute || step.kind == kEnd ? step.amps : 0;
+}
+
+// Whether the step reaches every AMP of a map of `map_amps`.
+constexpr bool is_all_amp(const Step& step, int map_amps) {
+  if (step.kind == StepKind::kSingle || step.kind == StepKind::kDml) return false;
+  return step.kind == StepKind::kRedistribute || stated_amps(step) == 0 || stated_amps(step) >= map_amps;
+}
+
+// A step's demand, over all of its `amps`.
+constexpr double summed_demand_ns(const Step& step, int amps) {
+  return static_cast<double>(step.each_ns) * amps + static_cast<double>(step.total_ns + step.hot_ns);
+}
+
+// The CPU time of a step in a map of `map_amps`, at speed 1 and without a fallback copy.
+constexpr double step_cpu_ns(const Step& step, int map_amps) {
+  const int amps = stated_amps(step);
+  return summed_demand_ns(step, amps > 0 && amps < map_amps ? amps : map_amps) * step.cpu_ppm *
+         (1.0 / kWholeCorePpm);
 }
 
 inline constexpr std::uint32_t kNoSession = ~std::uint32_t{0};
@@ -68,9 +90,18 @@ struct Request {
   std::uint32_t label_bytes = 0;
 };
 
-// Text that only travels from the input to requests.csv: the labels in this order, each ended by a NUL.
+// Text that only rules and reports read: the labels in this order, each ended by a NUL.
 // Those missing at the end are empty.
-enum Label : std::uint8_t { kQueryIdLabel, kSessionLabel, kUserLabel, kAppLabel, kQueryBandLabel, kLabels };
+enum Label : std::uint8_t {
+  kQueryIdLabel,
+  kSessionLabel,
+  kUserLabel,
+  kAppLabel,
+  kQueryBandLabel,
+  kAccountLabel,
+  kStatementLabel,
+  kLabels
+};
 
 inline void append_label(std::string& labels, std::string_view text) {
   labels.append(text);

@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/awt_rules.h"
+#include "core/request.h"
+#include "core/resources.h"
 #include "core/time.h"
 
 // What a replay hands to its observers as it goes. Nothing keeps these for the whole run.
@@ -35,9 +38,13 @@ struct Waits {
   Nanos awt_ns = 0;
   Nanos flow_control_ns = 0;
   Nanos lock_ns = 0;
+  Nanos outage_ns = 0;  // while the system was stopped, and the work that the stop undid
 
   bool operator==(const Waits&) const = default;
 };
+
+enum class Status : std::uint8_t { kCompleted, kRejected, kFailed };
+inline constexpr auto kStatusNames = std::to_array<std::string_view>({"completed", "rejected", "failed"});
 
 struct RequestResult {
   std::uint64_t position = 0;  // in order of arrival, from 0
@@ -46,11 +53,13 @@ struct RequestResult {
   Nanos first_step_ns = 0;
   Nanos end_ns = 0;
   Nanos delay_ns = 0;
+  Nanos cpu_ns = 0;  // that its steps ask for, by step_cpu_ns()
   Waits waits;
   HoldTotals holds;
   std::uint64_t pack = 0;  // from 1, if it is a pack of the TPump job at `position`
   std::uint32_t workload = 0;
-  bool rejected = false;
+  std::uint16_t moved_table = 0;  // if it was the move of one
+  Status status = Status::kCompleted;
 
   [[nodiscard]] Nanos response_ns() const { return end_ns - start_ns; }
   bool operator==(const RequestResult&) const = default;
@@ -88,6 +97,18 @@ struct AmpSample {
   bool operator==(const AmpSample&) const = default;
 };
 
+// One node in one period.
+struct NodeSample {
+  std::array<WideNanos, kResources> used{};  // rates times nanoseconds
+  int amps = 0;                              // that it runs at the period's end
+  int awts_inuse = 0;                        // on all of those
+  int awts_inuse_max = 0;
+
+  [[nodiscard]] double cpu_s() const { return to_seconds(used[kCpu]) / kWholeCorePpm; }
+  [[nodiscard]] double kb(Resource resource) const { return to_seconds(used[resource]); }
+  bool operator==(const NodeSample&) const = default;
+};
+
 // From the first to the last instant at which some message waited for an AWT.
 struct SaturatedSpan {
   Nanos from_ns = kNever;
@@ -107,15 +128,40 @@ struct Period {
   std::int64_t repeats = 1;
   SaturatedSpan saturated;  // over all the repeats
   std::span<const AmpSample> amps;
+  std::span<const NodeSample> nodes;
 };
 
 class Observer {
  public:
   virtual ~Observer() = default;
   [[nodiscard]] virtual bool wants_detail() const { return false; }
-  // In order of completion, then position. `detail` is filled in only if some observer wants it.
+  // RequestDetail::labels alone, which costs much less.
+  [[nodiscard]] virtual bool wants_labels() const { return wants_detail(); }
+  // In order of completion, then position. `detail` is filled in only as far as some observer wants it.
   virtual void request_ended(const RequestResult& /*result*/, const RequestDetail& /*detail*/) {}
   virtual void period_ended(const Period& /*period*/) {}
+};
+
+// A time in which the whole system ran nothing.
+struct Stop {
+  enum class Cause : std::uint8_t { kRestart, kClusterDown };
+
+  Cause cause = Cause::kRestart;
+  Nanos from_ns = 0;
+  Nanos until_ns = kNever;
+  std::uint64_t interrupted = 0;  // requests
+
+  bool operator==(const Stop&) const = default;
+};
+
+// An AMP that has come back, making the writes that it missed.
+struct CatchUp {
+  int amp = 0;
+  Nanos from_ns = 0;
+  Nanos until_ns = 0;
+  HoldTotals holds;
+
+  bool operator==(const CatchUp&) const = default;
 };
 
 struct Outcome {
@@ -127,7 +173,9 @@ struct Outcome {
   int load_jobs_max = 0;
   int load_awts_max = 0;
   Nanos first_arrival_ns = 0;
-  Nanos end_ns = 0;
+  Nanos end_ns = 0;  // the last response
+  std::vector<Stop> stops{};
+  std::vector<CatchUp> catch_ups{};  // in order of their end
 
   bool operator==(const Outcome&) const = default;
 };

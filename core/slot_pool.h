@@ -66,6 +66,7 @@ class SlotPool {
   void give_back(Slot slot) { numbers_.give_back(slot); }
 
   Record& operator[](Slot slot) const { return records_[slot]; }
+  [[nodiscard]] Slot issued() const { return numbers_.issued(); }
   [[nodiscard]] std::size_t in_use() const { return numbers_.in_use(); }
 
  private:

@@ -3,33 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <initializer_list>
 #include <numeric>
 
-#include "core/input_error.h"
+#include "core/hardware.h"
 #include "core/limits.h"
+#include "core/refusal.h"
 #include "core/text.h"
 
 namespace ampflow {
 namespace {
-
-// Blames the first of `keys` that the user gave.
-[[noreturn]] void refuse(const Settings& settings, std::initializer_list<std::string> keys, Problem problem) {
-  for (const std::string& key : keys) {
-    const auto stated = settings.stated_at.find(key);
-    if (problem.where.empty() && stated != settings.stated_at.end()) problem.where = stated->second;
-  }
-  throw InputError(problem);
-}
-
-int checked_amps(const Settings& settings) {
-  if (settings.amps() > limits::kAmps) {
-    refuse(settings, {"system.nodes", "system.amps_per_node"},
-           {.what = fmt::format("system.nodes x system.amps_per_node is {} AMPs", settings.amps()),
-            .fix = fmt::format("keep to {} AMPs in all, the most that Teradata supports", limits::kAmps)});
-  }
-  return static_cast<int>(settings.amps());
-}
 
 void check_awts(const Settings& settings, const AwtRules& awt, bool any_expedited) {
   if (awt.unassigned < 1) {
@@ -62,7 +44,7 @@ std::vector<double> stretched(const std::vector<double>& rows, std::int64_t amps
   return result;
 }
 
-TableRules table_rules(const Settings& settings, const std::string& name, int amps) {
+TableRules table_rules(const Settings& settings, const std::string& name, int amps, bool moved) {
   TableRules rules;
   rules.name = name;
   rules.amps = amps;
@@ -70,7 +52,7 @@ TableRules table_rules(const Settings& settings, const std::string& name, int am
   if (found == settings.tables.end()) return rules;
   const TableSettings& table = found->second;
   rules.fallback = table.fallback;
-  if (table.amps > 0) rules.amps = std::min(table.amps, amps);  // a what-if may leave fewer
+  if (table.amps > 0 && !moved) rules.amps = std::min(table.amps, amps);  // a what-if may leave fewer
   if (table.amp_rows.empty()) return rules;
 
   if (const int stated_amps = table.amps > 0 ? table.amps : table.amps_when_stated;
@@ -109,63 +91,60 @@ StreamRules stream_rules(const Settings& settings, StreamJob job) {
   return {job, stream.file_keys};
 }
 
-void check_loads(const Settings& settings, const LoadRules& loads) {
-  constexpr int kAwtsMin = 5;
-  constexpr int kTasksMaxAlone = 15;
-  if (loads.max_awts > 0 && (loads.max_awts < kAwtsMin || loads.max_awts > loads.awt_ceiling)) {
-    refuse(settings, {"utilities.max_load_awt"},
-           {.what = "utilities.max_load_awt is out of range",
-            .fix = fmt::format("give 0, or from {} to {}, which is 60% of awt.total", kAwtsMin,
-                               loads.awt_ceiling)});
-  }
-  if (loads.max_awts == 0 && loads.max_tasks > kTasksMaxAlone) {
-    refuse(settings, {"utilities.max_load_tasks"},
-           {.what = "utilities.max_load_tasks is out of range",
-            .fix = fmt::format("give 0 to {}, or set utilities.max_load_awt too", kTasksMaxAlone)});
-  }
-}
-
-WorkloadRules workload_rules(const Settings& settings, const std::string& name) {
-  const auto found = settings.workloads.find(name);
-  const WorkloadSettings workload = found == settings.workloads.end() ? WorkloadSettings{} : found->second;
-  return {workload.priority, workload.expedite.value_or(workload.priority == Priority::kTactical)};
+bool any_expedited(const Management& management) {
+  return std::ranges::any_of(management.regimes, [](const Regime& regime) {
+    return std::ranges::any_of(regime.workloads, &WorkloadRules::expedited);
+  });
 }
 
 }  // namespace
 
-System::System(const Settings& settings, const TraceNames& names)
+System::System(const Settings& settings, const TraceNames& names, std::int64_t origin_day)
     : amps(checked_amps(settings)),
-      cpu_speed(settings.system.cpu_speed),
+      nodes(checked_nodes(settings)),
       awt(settings),
+      awt_memory_mb(settings.awt.memory_mb),
       flow(settings),
-      loads(settings),
+      management(settings, names, origin_day),
       deadlock_check_ns(round_nanos(settings.locks.deadlock_check_s * kSecond)),
       latency_ns(round_nanos(settings.bynet.latency_us * kMicrosecond)),
       merge_ns_per_row(kSecond / settings.bynet.merge_rows_per_s),
       bucket_bits(settings.hashmap.bucket_bits),
       cluster_size(settings.hashmap.cluster_size),
       site_map(settings.hashmap.site_map),
+      faults(checked_faults(settings, origin_day)),
+      hot_standby(settings.cliques.hot_standby),
+      restart_ns(round_nanos(settings.cliques.restart_s * kSecond)),
       arrival_rate(settings.replay.arrival_rate),
       interval_ns(settings.replay.interval_s * kSecond),
-      backlog_limit(settings.replay.backlog_limit) {
-  for (int node = 0; node < settings.system.nodes; ++node) {
-    nodes.push_back({node * settings.system.amps_per_node, settings.system.amps_per_node,
-                     std::int64_t{settings.system.cores_per_node} * kWholeCorePpm});
+      backlog_limit(settings.replay.backlog_limit),
+      workloads(names.workloads.size()) {
+  for (const NodeSpec& node : nodes) {
+    for (int resource = 0; resource < kResources; ++resource)
+      limited[resource] |= node.capacity[resource] != kUnlimited;
   }
-  for (const std::string& name : names.workloads)
-    workloads.push_back(workload_rules(settings, lower_case(name)));
   for (const std::string& name : names.tables)
-    tables.push_back(table_rules(settings, lower_case(name), amps));
-
+    tables.push_back(table_rules(settings, lower_case(name), amps, false));
+  for (std::size_t table = 0; table < names.tables.size(); ++table) {
+    const auto found = settings.tables.find(tables[table].name);
+    if (found == settings.tables.end() || !found->second.move_at) continue;
+    if (tables.size() > limits::kTables)
+      throw InputError({.what = "too many tables", .fix = "move fewer of them"});
+    tables[table].moves_to = static_cast<std::uint16_t>(tables.size());
+    tables.push_back(table_rules(settings, found->first, amps, true));
+  }
   for (const StreamJob& job : names.streams) streams.push_back(stream_rules(settings, job));
 
-  check_loads(settings, loads);
-  check_awts(settings, awt, std::ranges::any_of(workloads, &WorkloadRules::expedited));
+  check_awts(settings, awt, any_expedited(management));
   if (flow.longest_wait_ns < flow.first_wait_ns) {
     refuse(settings, {"flow_control.retry_max_ms", "flow_control.retry_ms"},
            {.what = "flow_control.retry_max_ms is below flow_control.retry_ms",
             .fix = "make flow_control.retry_max_ms at least as large"});
   }
+}
+
+int System::node_of(int amp) const {
+  return static_cast<int>(std::ranges::upper_bound(nodes, amp, {}, &NodeSpec::first_amp) - nodes.begin()) - 1;
 }
 
 }  // namespace ampflow

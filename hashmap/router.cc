@@ -35,6 +35,21 @@ void Router::route_rows(std::uint16_t table, std::span<const std::uint32_t> row_
                          [&](std::uint32_t row_hash) { return route_row(map, row_hash); });
 }
 
+Route Router::route_one(const Step& step, std::uint32_t row_hash) {
+  Map& map = map_of(step.table);
+  Route route;
+  if (step.by_key) {
+    route = route_row(map, row_hash);
+  } else {
+    route.other_amp = route.amp = static_cast<std::uint16_t>(step.place % map.amps);
+    if (step.kind == StepKind::kDml)
+      route.other_amp = static_cast<std::uint16_t>(map.clusters.fallback_amp(route.amp, 0));
+  }
+  if (step.kind == StepKind::kLock)
+    route.other_amp = static_cast<std::uint16_t>(key_word(system_.tables[step.table].name) % map.amps);
+  return route;
+}
+
 void Router::route(std::span<const Step> steps, std::vector<Route>& routes) {
   hashes_.resize(steps.size());
   std::ranges::transform(steps, hashes_.begin(), &Step::place);
@@ -47,22 +62,8 @@ void Router::route(std::span<const Step> steps, std::vector<Route>& routes) {
       __builtin_prefetch(&owners[bucket_of(hashes_[index], system_.bucket_bits)]);
   }
   routes.resize(steps.size());
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    const Step& step = steps[index];
-    Map& map = map_of(step.table);
-    Route& route = routes[index];
-    if (step.by_key) {
-      route = route_row(map, hashes_[index]);
-    } else {
-      const auto amp = static_cast<std::uint16_t>(step.place % map.amps);
-      route = {
-          0, amp,
-          static_cast<std::uint16_t>(step.kind == StepKind::kDml ? map.clusters.fallback_amp(amp, 0) : amp)};
-    }
-    if (step.kind == StepKind::kLock) {
-      route.other_amp = static_cast<std::uint16_t>(key_word(system_.tables[step.table].name) % map.amps);
-    }
-  }
+  for (std::size_t index = 0; index < steps.size(); ++index)
+    routes[index] = route_one(steps[index], hashes_[index]);
 }
 
 }  // namespace ampflow::hashmap

@@ -23,6 +23,8 @@ class Router {
 
   // Replaces `routes` with one for each step. The keys of the batch are hashed together.
   void route(std::span<const Step> steps, std::vector<Route>& routes);
+  // The same for a step whose key has been hashed.
+  Route route_one(const Step& step, std::uint32_t row_hash);
   // The same for rows of one table.
   void route_rows(std::uint16_t table, std::span<const std::uint32_t> row_hashes, std::vector<Route>& routes);
 

@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace ampflow::numa {
 
@@ -19,27 +20,29 @@ std::vector<int> spread_workers(const Topology& topology, int workers) {
 
 class Arenas::Arena {
  public:
-  Arena(const Topology& topology, int domain, int workers)
-      : topology_(topology), domain_(domain), arena_(workers, workers) {
+  Arena(const Topology& topology, int domain, int workers, bool pinned)
+      : topology_(topology), domain_(domain), pinned_(pinned), arena_(workers, workers) {
     arena_.initialize();
   }
 
   void execute(const std::function<void()>& work) {
     // TBB's own binding goes through a plug-in that fails under sanitizers.
-    const Topology::Binding binding(topology_, domain_);
+    std::optional<Topology::Binding> binding;
+    if (pinned_) binding.emplace(topology_, domain_);
     arena_.execute(work);
   }
 
  private:
   const Topology& topology_;
   int domain_;
+  bool pinned_;
   tbb::task_arena arena_;
 };
 
-Arenas::Arenas(const Topology& topology, std::span<const int> worker_domains) {
+Arenas::Arenas(const Topology& topology, std::span<const int> worker_domains, bool pinned) {
   for (int domain = 0; domain < std::ssize(topology.domains()); ++domain) {
     const auto workers = static_cast<int>(std::ranges::count(worker_domains, domain));
-    arenas_.push_back(workers > 0 ? std::make_unique<Arena>(topology, domain, workers) : nullptr);
+    arenas_.push_back(workers > 0 ? std::make_unique<Arena>(topology, domain, workers, pinned) : nullptr);
   }
 }
 

@@ -11,10 +11,11 @@ namespace ampflow::numa {
 // The domain of each of `workers`, in proportion to the domains' cores. Neighbours share a domain.
 std::vector<int> spread_workers(const Topology& topology, int workers);
 
-// One TBB arena for each domain that has workers. A thread inside one is bound to its domain.
+// One TBB arena for each domain that has workers. If they are `pinned`, a thread inside one is bound to its
+// domain.
 class Arenas {
  public:
-  Arenas(const Topology& topology, std::span<const int> worker_domains);
+  Arenas(const Topology& topology, std::span<const int> worker_domains, bool pinned);
   ~Arenas();
 
   // Runs `work` on the calling thread, inside the domain's arena. Workers wait for one another, which TBB's

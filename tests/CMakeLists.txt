@@ -11,7 +11,8 @@ add_dependencies(ampflow_tests ampflow)
 
 # What ThreadSanitizer runs, without the time that the rest takes to build.
 file(GLOB plain_sources CONFIGURE_DEPENDS support/plain/*.cc)
-add_executable(ampflow_thread_tests equivalence_test.cc mailbox_test.cc support/random_case.cc ${plain_sources})
+add_executable(ampflow_thread_tests equivalence_test.cc mailbox_test.cc support/random_case.cc
+               support/random_conditions.cc ${plain_sources})
 target_link_libraries(ampflow_thread_tests PRIVATE ampflow_engine GTest::gtest_main)
 
 gtest_discover_tests(ampflow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

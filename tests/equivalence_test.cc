@@ -35,6 +35,7 @@ void expect_same(const Recording& got, const Recording& wanted) {
   ASSERT_TRUE(same("requests", got.requests, wanted.requests));
   ASSERT_TRUE(same("uses of AMPs", got.usage, wanted.usage));
   ASSERT_TRUE(same("periods", got.samples, wanted.samples));
+  ASSERT_TRUE(same("periods of nodes", got.node_samples, wanted.node_samples));
   ASSERT_TRUE(same("saturated spans", got.saturated, wanted.saturated));
   ASSERT_EQ(got.outcome, wanted.outcome);
 }

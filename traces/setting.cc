@@ -13,6 +13,7 @@
 #include "core/input_error.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "traces/moment_text.h"
 #include "traces/text/decoder.h"
 #include "traces/text/numbers.h"
 
@@ -53,16 +54,20 @@ std::string place(const std::string& path, const toml::source_position& position
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): toml++ limits the depth
-void collect(const toml::table& table, const std::string& prefix, const std::string& path,
-             std::map<toml::source_position, Setting>& found) {
+void collect(const toml::table& table, const std::string& prefix, const std::string& entry,
+             const std::string& path, std::map<toml::source_position, Setting>& found) {
   for (const auto& [name, node] : table) {
     const std::string key = prefix + std::string(name.str());
     if (const toml::table* section = node.as_table()) {
-      collect(*section, key + ".", path, found);
+      collect(*section, key + ".", entry, path, found);
+    } else if (node.is_array_of_tables()) {
+      for (const toml::node& item : *node.as_array())
+        collect(*item.as_table(), key + ".", place(path, item.source().begin), path, found);
     } else {
       found[name.source().begin] = with_value({.key = key,
                                                .where = place(path, name.source().begin),
-                                               .folder = std::filesystem::path(path).parent_path()},
+                                               .folder = std::filesystem::path(path).parent_path(),
+                                               .entry = entry},
                                               node);
     }
   }
@@ -96,6 +101,12 @@ double Setting::number(double min, double max) const {
   return *as_number;
 }
 
+double Setting::amount(double min, double max) const {
+  if (!as_number || (*as_number != 0 && !(*as_number >= min && *as_number <= max)))
+    refuse(fmt::format("a number from {} to {}, or 0 for none", min, max));
+  return *as_number;
+}
+
 std::int64_t Setting::whole_number(std::int64_t min, std::int64_t max) const {
   if (!as_number || *as_number != std::floor(*as_number) || *as_number < static_cast<double>(min) ||
       *as_number > static_cast<double>(max)) {
@@ -111,6 +122,11 @@ std::size_t Setting::choice(std::span<const std::string_view> names) const {
 }
 
 bool Setting::flag() const { return choice(std::to_array<std::string_view>({"false", "true"})) == 1; }
+
+int Setting::count_or_flag(int max) const {
+  const std::string word = lower_case(text);
+  return word == "true" || word == "false" ? static_cast<int>(flag()) : integer(0, max);
+}
 
 std::vector<double> Setting::weights(std::string_view meaning) const {
   constexpr double kWeightMax = 1e18;
@@ -129,6 +145,25 @@ std::string Setting::name() const {
   if (text.empty() || text.size() > kNameBytes || text.find('\0') != std::string::npos || !is_utf8(text))
     refuse(fmt::format("a name, in UTF-8 and of at most {} bytes", kNameBytes));
   return text;
+}
+
+std::vector<std::string> Setting::names() const {
+  if (!toml.starts_with('[')) return {name()};
+  std::vector<std::string> all(items.size());
+  std::ranges::transform(items, all.begin(), &Setting::name);
+  return all;
+}
+
+Moment Setting::moment() const {
+  const std::optional<Moment> parsed = parse_moment(text);
+  if (!parsed) refuse(R"(seconds on the trace's clock, a time such as "10:30", or "2026-03-14 10:30")");
+  return *parsed;
+}
+
+Nanos Setting::time_of_day() const {
+  const std::optional<Nanos> parsed = parse_time_of_day(text);
+  if (!parsed) refuse(R"(a time from "00:00" to "24:00")");
+  return *parsed;
 }
 
 std::string Setting::path() const {
@@ -164,7 +199,7 @@ std::vector<Setting> parse_settings(std::string text, const std::string& path) {
   mend_blanks(text);
   std::map<toml::source_position, Setting> found;
   try {
-    collect(toml::parse(text), "", path, found);
+    collect(toml::parse(text), "", "", path, found);
   } catch (const toml::parse_error& error) {
     throw InputError(
         {.where = place(path, error.source().begin),
@@ -175,7 +210,7 @@ std::vector<Setting> parse_settings(std::string text, const std::string& path) {
   std::vector<Setting> settings;
   std::set<std::string> keys;
   for (auto& [position, setting] : found) {
-    if (!keys.insert(lower_case(setting.key)).second) {
+    if (!keys.insert(lower_case(setting.key) + setting.entry).second) {
       throw InputError({.where = setting.where,
                         .what = printable(setting.key) + " is given twice, as letter case does not count",
                         .fix = "remove one of them"});

@@ -7,21 +7,31 @@
 #include <string_view>
 #include <vector>
 
+#include "core/moment.h"
+
 namespace ampflow::traces {
 
 // One key and its value, from a TOML file or the command line. A value that is not what is asked for throws
 // an InputError that names its place.
 struct Setting {
   [[nodiscard]] double number(double min, double max) const;
+  // The same, or 0 for none.
+  [[nodiscard]] double amount(double min, double max) const;
   template <class Integer>
   [[nodiscard]] Integer integer(Integer min, Integer max) const {
     return static_cast<Integer>(whole_number(min, max));
   }
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> names) const;
   [[nodiscard]] bool flag() const;
+  // With true for 1 and false for 0.
+  [[nodiscard]] int count_or_flag(int max) const;
   // None negative and not all 0. `meaning` tells the user what the list is for.
   [[nodiscard]] std::vector<double> weights(std::string_view meaning) const;
   [[nodiscard]] std::string name() const;
+  // One, or a list.
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] Moment moment() const;
+  [[nodiscard]] Nanos time_of_day() const;
   // A file, found from the folder of the one that names it.
   [[nodiscard]] std::string path() const;
 
@@ -34,6 +44,7 @@ struct Setting {
   std::optional<double> as_number{};
   std::vector<Setting> items{};  // of a list
   std::filesystem::path folder{};
+  std::string entry{};  // within a [[list]], the place where its entry begins
 
  private:
   [[nodiscard]] std::int64_t whole_number(std::int64_t min, std::int64_t max) const;

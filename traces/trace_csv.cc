@@ -24,7 +24,8 @@ namespace {
 // clang-format off
 enum : std::uint8_t {
   kRequest, kAt, kSession, kWorkload, kThink, kParse, kStep, kKind, kEach, kTotal, kHot, kCpu, kAmp, kKey, kAmps,
-  kTable, kRows, kLockMode, kTables, kSessions, kPack, kSerialize, kKeys, kZipf, kRate, kDelay, kOriginDate
+  kTable, kRows, kLockMode, kTables, kSessions, kPack, kSerialize, kKeys, kZipf, kRate, kDelay, kIo, kBynet,
+  kUser, kApp, kQueryBand, kAccount, kStatement, kOriginDate
 };
 using enum Column::Type;
 constexpr auto kColumns = std::to_array<Column>({
@@ -32,13 +33,14 @@ constexpr auto kColumns = std::to_array<Column>({
     {"parse_s", kNumber}, {"step", kInteger}, {"kind"}, {"each_s", kNumber}, {"total_s", kNumber},
     {"hot_s", kNumber}, {"cpu", kNumber}, {"amp", kInteger}, {"key"}, {"amps", kInteger}, {"table"},
     {"rows", kInteger}, {"lock"}, {"tables", kInteger}, {"sessions", kInteger}, {"pack", kInteger}, {"serialize"},
-    {"keys", kInteger}, {"zipf", kNumber}, {"rate", kNumber}, {"delay_s", kNumber}, {"origin_date"},
-    // Part of the format, but of no effect on the limits that are modelled.
-    {"io_mb"}, {"bynet_mb"}});
+    {"keys", kInteger}, {"zipf", kNumber}, {"rate", kNumber}, {"delay_s", kNumber}, {"io_mb", kNumber},
+    {"bynet_mb", kNumber}, {"user"}, {"app"}, {"query_band"}, {"account"}, {"statement"}, {"origin_date"}});
 // clang-format on
 
 // The kind in the only row of a request that never reaches an AMP.
 constexpr std::string_view kNoStepKind = "none";
+// That of a single step with Step::lock_wait.
+constexpr std::string_view kBlockedKind = "blocked";
 
 // The index of the cell's word, or 0 for an empty cell.
 std::size_t read_choice(const Row& row, int column, std::span<const std::string_view> words) {
@@ -81,14 +83,18 @@ void read_place(const Row& row, NameNumbers& numbers, Step& step) {
 
 Step read_step(const Row& row, NameNumbers& numbers) {
   using enum StepKind;
+  const bool blocked = equal_ignoring_case(row.raw(kKind), kBlockedKind);
   Step step{.each_ns = row.seconds(kEach),
             .total_ns = row.seconds(kTotal),
             .hot_ns = row.seconds(kHot),
             .rows = static_cast<std::uint64_t>(row.integer(kRows, 0, limits::kRows)),
+            .io_mb = static_cast<float>(row.number(kIo, limits::kStepDataMb)),
+            .bynet_mb = static_cast<float>(row.number(kBynet, limits::kStepDataMb)),
             .cpu_ppm = static_cast<std::uint32_t>(round_nanos(row.number(kCpu, 1) * kWholeCorePpm)),
             .amps = static_cast<std::uint16_t>(row.integer(kAmps, 1, limits::kAmps)),
             .table = numbers.table(row, kTable),
-            .kind = static_cast<StepKind>(read_choice(row, kKind, kStepKindNames))};
+            .kind = blocked ? kSingle : static_cast<StepKind>(read_choice(row, kKind, kStepKindNames)),
+            .lock_wait = blocked};
   read_place(row, numbers, step);
   if (step.kind == kLock) step.lock = static_cast<LockMode>(read_choice(row, kLockMode, kLockModeNames));
   if (step.kind == kMultiloadAcquire || step.kind == kMultiloadApply)
@@ -175,7 +181,8 @@ class TraceCsv final : public TableTrace {
             key.starts_with(known) ||
             (key[0] == known[0] && edit_distance(key, known) <= (known.size() > 6 ? 2U : 1U)) ||
             (kColumns[column].name.ends_with("_s") && key.starts_with(known.substr(0, known.size() - 1)));
-        if (header.has(column) || !near) continue;
+        // Columns such as `application` or `user_id` are no slips of these.
+        if (header.has(column) || !near || (column >= kUser && column <= kStatement)) continue;
         throw InputError(
             {.where = header.place(header.line, field),
              .what = "a trace has no such column",
@@ -209,7 +216,10 @@ class TraceCsv final : public TableTrace {
     if (row.has(kOriginDate)) read_origin(row);
     append_label(labels_, row.name(kRequest));
     id_bytes_ = labels_.size() - 1;
-    if (!session.empty()) append_label(labels_, session);
+    append_label(labels_, session);
+    for (int column = kUser; column <= kStatement; ++column)
+      append_label(labels_, row.has(column) ? row.name(column) : "");
+    labels_.resize(labels_.find_last_not_of('\0') + 2);
   }
 
   void read_origin(const Row& row) {

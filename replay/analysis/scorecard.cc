@@ -15,6 +15,7 @@ void WorkloadScore::add(const WorkloadScore& more) {
   awt_wait_ns += more.awt_wait_ns;
   flow_control_wait_ns += more.flow_control_wait_ns;
   lock_wait_ns += more.lock_wait_ns;
+  outage_wait_ns += more.outage_wait_ns;
 }
 
 std::vector<int> Score::saturated_amps() const {
@@ -34,7 +35,8 @@ std::vector<Episode> longest_episodes(std::vector<Episode> episodes, std::size_t
 }
 
 Scorecard::Scorecard(const System& system) : episode_saturated_ns_(system.amps) {
-  score_.workloads.resize(system.workloads.size());
+  score_.workloads.resize(system.workloads);
+  score_.nodes.resize(system.nodes.size());
   score_.amps.resize(system.amps);
   score_.available_min = system.awt.unassigned;
 }
@@ -43,16 +45,18 @@ void Scorecard::request_ended(const RequestResult& result, const RequestDetail& 
   const HoldTotals& holds = result.holds;
   const auto figures = std::to_array<std::int64_t>(
       {static_cast<std::int64_t>(result.position),
-       static_cast<std::int64_t>(2 * result.pack) + (result.rejected ? 1 : 0), result.arrival_ns,
+       static_cast<std::int64_t>(2 * result.pack) + static_cast<int>(result.status), result.arrival_ns,
        result.start_ns, result.first_step_ns, result.end_ns, result.delay_ns, result.waits.awt_ns,
        result.waits.flow_control_ns, result.waits.lock_ns, static_cast<std::int64_t>(holds.sum_ns),
        holds.longest_ns, holds.shortest_ns, std::int64_t{holds.count} << 32 | holds.longest_amp});
   // Summed, since each carries its position: one request's hash then need not wait for the last.
   score_.digest += XXH3_64bits(figures.data(), sizeof figures);
-  if (result.rejected) {
-    ++score_.rejected;
+  if (result.status != Status::kCompleted) {
+    ++(result.status == Status::kRejected ? score_.rejected : score_.failed);
+    add_holds(holds);
     return;
   }
+  if (result.moved_table != 0) score_.table_moves.push_back(result);
 
   WorkloadScore& workload = score_.workloads[result.workload];
   workload.response.add(result.response_ns());
@@ -61,8 +65,8 @@ void Scorecard::request_ended(const RequestResult& result, const RequestDetail& 
   workload.awt_wait_ns += result.waits.awt_ns;
   workload.flow_control_wait_ns += result.waits.flow_control_ns;
   workload.lock_wait_ns += result.waits.lock_ns;
-  score_.amp_tasks += holds.count;
-  score_.held_ns += holds.sum_ns;
+  workload.outage_wait_ns += result.waits.outage_ns;
+  add_holds(holds);
   score_.session_wait_ns += result.start_ns - result.arrival_ns;
   score_.session_wait_max_ns = std::max(score_.session_wait_max_ns, result.start_ns - result.arrival_ns);
 }
@@ -82,6 +86,14 @@ void Scorecard::period_ended(const Period& period) {
     score_.amps[amp].flow_control_ns += sample.flow_control_ns * period.repeats;
     episode_saturated_ns_[amp] += sample.saturated_ns * period.repeats;
     episode_.flow_control |= sample.flow_control_ns > 0;
+  }
+  for (std::size_t index = 0; index < period.nodes.size(); ++index) {
+    const NodeSample& sample = period.nodes[index];
+    NodeScore& node = score_.nodes[index];
+    for (int resource = 0; resource < kResources; ++resource)
+      node.used_max[resource] = std::max(node.used_max[resource], sample.used[resource]);
+    if (sample.awts_inuse_max > node.awts_max) node.awts_max_period_ns = period.start_ns;
+    node.awts_max = std::max(node.awts_max, sample.awts_inuse_max);
   }
   if (period.saturated.empty()) return close_episode();
   episode_.span.add(period.saturated);
@@ -108,6 +120,7 @@ Score Scorecard::finish(const Outcome& outcome) && {
   close_episode();
   score_.episodes = longest_episodes(score_.episodes, kEpisodesKept);
   for (const WorkloadScore& workload : score_.workloads) score_.all.add(workload);
+  for (const CatchUp& catch_up : outcome.catch_ups) add_holds(catch_up.holds);
   score_.outcome = outcome;
   return std::move(score_);
 }

@@ -16,6 +16,7 @@ struct WorkloadScore {
   WideNanos awt_wait_ns = 0;
   WideNanos flow_control_wait_ns = 0;
   WideNanos lock_wait_ns = 0;
+  WideNanos outage_wait_ns = 0;
 
   void add(const WorkloadScore& more);
 };
@@ -23,6 +24,12 @@ struct WorkloadScore {
 struct AmpScore {
   Nanos saturated_ns = 0;
   Nanos flow_control_ns = 0;
+};
+
+struct NodeScore {
+  std::array<WideNanos, kResources> used_max{};  // in one period
+  int awts_max = 0;
+  Nanos awts_max_period_ns = 0;  // the start of the first period with that many
 };
 
 // Adjacent periods in each of which some message waited for an AWT.
@@ -38,6 +45,7 @@ struct Episode {
 struct Score {
   Outcome outcome;
   std::uint64_t rejected = 0;
+  std::uint64_t failed = 0;
   std::uint64_t amp_tasks = 0;
   WideNanos held_ns = 0;
   WideNanos session_wait_ns = 0;
@@ -51,13 +59,15 @@ struct Score {
   std::array<int, kWorkTypeNumbers> work_type_max{};
   std::int64_t flow_control_entries = 0;
   std::vector<AmpScore> amps;
+  std::vector<NodeScore> nodes;
+  std::vector<RequestResult> table_moves;
 
   std::uint64_t episode_count = 0;
   std::vector<Episode> episodes;  // the longest, in order of time
   std::uint64_t digest = 0;
 
   [[nodiscard]] std::uint64_t completed() const { return all.response.count(); }
-  [[nodiscard]] std::uint64_t unfinished() const { return outcome.arrived - completed() - rejected; }
+  [[nodiscard]] std::uint64_t unfinished() const { return outcome.arrived - completed() - rejected - failed; }
   // The AMPs that were ever saturated, the longest first.
   [[nodiscard]] std::vector<int> saturated_amps() const;
 };
@@ -74,6 +84,10 @@ class Scorecard final : public Observer {
   Score finish(const Outcome& outcome) &&;
 
  private:
+  void add_holds(const HoldTotals& holds) {
+    score_.amp_tasks += holds.count;
+    score_.held_ns += holds.sum_ns;
+  }
   void close_episode();
 
   Score score_;

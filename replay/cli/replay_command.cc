@@ -13,7 +13,9 @@
 #include "replay/report/progress_bar.h"
 #include "replay/report/requests_csv.h"
 #include "replay/report/sawt_csv.h"
+#include "replay/report/spma_csv.h"
 #include "replay/report/summary.h"
+#include "traces/work/work.h"
 
 namespace ampflow::cli {
 namespace {
@@ -34,19 +36,24 @@ Nanos known_span_ns(const traces::TraceFacts& facts, const System& system) {
 // What --out writes.
 class ResultFiles {
  public:
-  ResultFiles(const Options& options, const System& system, const traces::Trace& trace)
+  ResultFiles(const Options& options, const System& system, const traces::Trace& trace,
+              const TraceNames& names)
       : inputs_(options.files_read()),
         folder_(options.out, inputs_),
-        requests_(folder_.add("requests.csv"), trace.names(), trace.facts().origin_day),
+        requests_(folder_.add("requests.csv"), names, trace.facts().origin_day),
         sawt_(folder_.add("sawt.csv"), system, trace.facts().origin_day,
               known_span_ns(trace.facts(), system)),
+        spma_(folder_.add("spma.csv"), system, trace.facts().origin_day),
         summary_(folder_.add("summary.json")) {}
 
-  void observe(std::vector<Observer*>& observers) { observers.insert(observers.end(), {&requests_, &sawt_}); }
+  void observe(std::vector<Observer*>& observers) {
+    observers.insert(observers.end(), {&requests_, &sawt_, &spma_});
+  }
 
   void commit(const std::string& summary_json) {
     requests_.finish();
     sawt_.finish();
+    spma_.finish();
     summary_.write(summary_json);
     folder_.commit();
   }
@@ -56,6 +63,7 @@ class ResultFiles {
   report::OutputFolder folder_;
   report::RequestsCsv requests_;
   report::SawtCsv sawt_;
+  report::SpmaCsv spma_;
   report::OutputFile& summary_;
 };
 
@@ -80,25 +88,30 @@ std::string replay_and_report(const Options& options, const OpenTrace& open_trac
   const std::unique_ptr<traces::Trace> trace = open_trace([&](double done) { bar.show(activity, done); });
   activity = "Replaying";  // a binary trace is read as it is replayed, and its bytes are the measure
   const Settings settings = scenario.settle(trace.get());
-  const System system(settings, trace->names());
+  const traces::Work work(*trace, settings);
+  const System system(settings, work.names(), trace->facts().origin_day);
 
   analysis::Scorecard scorecard(system);
   report::ReplayProgress progress(bar, trace->facts().requests);
   std::optional<ResultFiles> files;
   std::vector<Observer*> observers = {&scorecard};
   if (bar.wanted() && trace->facts().requests > 0) observers.push_back(&progress);
-  if (!options.out.empty()) files.emplace(options, system, *trace).observe(observers);
+  if (!options.out.empty()) files.emplace(options, system, *trace, work.names()).observe(observers);
 
-  const engine::Run run = engine::replay(system, *trace->requests(files.has_value()), observers, topology,
+  const engine::Run run = engine::replay(system, *work.requests(files.has_value()), observers, topology,
                                          {.threads = options.host.threads});
   trace->read_to_end();
 
   const analysis::Score score = std::move(scorecard).finish(run.outcome);
   const std::vector<std::string> what_ifs = scenario.what_ifs();
   const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
-  const report::Summary summary{trace->facts(), trace->names(),
-                                settings,       what_ifs,
-                                score,          {wall.count(), run.threads_used, simd, peak_rss_mb()}};
+  const report::Summary summary{trace->facts(),
+                                work.names(),
+                                settings,
+                                system,
+                                what_ifs,
+                                score,
+                                {wall.count(), run.threads_used, simd, peak_rss_mb()}};
   const std::string json = report::summary_json(summary);
   if (files) files->commit(json);
   return options.json ? json : report::summary_text(summary);

@@ -6,25 +6,46 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
+#include "traces/work/work.h"
 
 namespace ampflow::cli {
 namespace {
 
+void check_name(const Settings& what_if, const std::string& key, std::string_view sort,
+                const std::string& name, std::span<const std::string> names) {
+  if (std::ranges::any_of(names, [&](const std::string& known) { return equal_ignoring_case(known, name); }))
+    return;
+  throw InputError(
+      {.where = what_if.stated_at.lower_bound(key)->second,
+       .what = fmt::format("the input has no such {}, so this would change nothing", sort),
+       .found = excerpt(name),
+       .fix = names.empty() ? "leave the setting out" : "the nearest is " + excerpt(nearest(name, names))});
+}
+
 // A site's system file may name more than one log holds. A what-if on a name that is not there is a slip.
-template <class Changed>
-void check_names(const Settings& what_if, std::string_view section, const Changed& changed,
-                 std::span<const std::string> names) {
-  for (const auto& entry : changed) {
-    const std::string& name = entry.first;
-    if (std::ranges::any_of(names,
-                            [&](const std::string& known) { return equal_ignoring_case(known, name); }))
-      continue;
-    throw InputError(
-        {.where = what_if.stated_at.lower_bound(fmt::format("{}.{}.", section, name))->second,
-         .what = fmt::format("the input has no such {}, so this would change nothing", section),
-         .found = excerpt(name),
-         .fix = names.empty() ? "leave the setting out" : "the nearest is " + excerpt(nearest(name, names))});
+void check_names(const traces::SettingChanges& changes, const TraceNames& names) {
+  Settings what_if;
+  changes.apply_to(what_if);
+  for (const WindowSettings& window : what_if.windows) {
+    for (const auto& change : window.changes) change(what_if);
   }
+  const auto check_exempt = [&](const std::string& section, const ThrottleSettings& throttle) {
+    for (const std::string& name : throttle.exempt)
+      check_name(what_if, section + ".throttle_exempt", "workload", name, names.workloads);
+  };
+  check_exempt("system", what_if.throttle);
+  for (const auto& [name, workload] : what_if.workloads)
+    check_name(what_if, "workload." + name + ".", "workload", name, names.workloads);
+  for (const auto& [name, growth] : what_if.workload_growth)
+    check_name(what_if, "growth." + name + ".", "workload", name, names.workloads);
+  for (const auto& [name, table] : what_if.tables) {
+    check_name(what_if, "table." + name + ".", "table", name, std::span(names.tables).subspan(1));
+    check_exempt("table." + name, table.throttle);
+  }
+  std::vector<std::string> streams(names.streams.size());
+  std::ranges::transform(names.streams, streams.begin(), &StreamJob::name);
+  for (const auto& [name, stream] : what_if.streams)
+    check_name(what_if, "stream." + name + ".", "stream", name, streams);
 }
 
 }  // namespace
@@ -38,26 +59,25 @@ Scenario::Scenario(const Options& options) : options_(options.system) {
     what_if_.add_assignment("--set", assignment, options.encoding);
 }
 
-Settings Scenario::settle(traces::Trace* trace) const {
-  Settings settings;
-  described_.apply_to(settings);
+Settings Scenario::settle(traces::Trace* trace, bool more_to_come) const {
+  Settings settings = described();
   if (trace != nullptr) {
     Settings what_if;
     what_if_.apply_to(what_if);
-    check_names(what_if, "workload", what_if.workloads, trace->names().workloads);
-    check_names(what_if, "table", what_if.tables, std::span(trace->names().tables).subspan(1));
-    std::vector<std::string> streams;
-    for (const StreamJob& job : trace->names().streams) streams.push_back(job.name);
-    check_names(what_if, "stream", what_if.streams, streams);
     // These two change how a replay is watched, not what happens in it.
     what_if.stated_at.erase("replay.interval_s");
     what_if.stated_at.erase("replay.backlog_limit");
-    trace->settle_system(settings, !what_if.stated_at.empty());
+    trace->settle_system(settings, more_to_come || !what_if.stated_at.empty());
   }
   traces::tie_tables_to_amps(settings);
-  what_if_.apply_to(settings);
-  traces::tie_tables_to_amps(settings);
-  return settings;
+  return lay_over(std::move(settings), what_if_, trace != nullptr ? &trace->names() : nullptr);
+}
+
+Settings Scenario::lay_over(Settings settled, const traces::SettingChanges& more, const TraceNames* names) {
+  more.apply_to(settled);
+  if (names != nullptr) check_names(more, traces::names_of_work(*names, settled));
+  traces::tie_tables_to_amps(settled);
+  return settled;
 }
 
 std::vector<std::string> Scenario::what_ifs() const {

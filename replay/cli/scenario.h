@@ -22,8 +22,10 @@ class Scenario {
     described_.apply_to(settings);
     return settings;
   }
-  // `trace` may be null.
-  Settings settle(traces::Trace* trace) const;
+  // `trace` may be null. With `more_to_come` it counts as a what-if, whatever the options say.
+  Settings settle(traces::Trace* trace, bool more_to_come = false) const;
+  // As further --set options would. `names` are the trace's, and may be null.
+  static Settings lay_over(Settings settled, const traces::SettingChanges& more, const TraceNames* names);
   // The what-if in the user's words.
   [[nodiscard]] std::vector<std::string> what_ifs() const;
 

@@ -20,7 +20,7 @@ struct RoutedStep {
 // A request from its arrival to its response. A TPump job is one too, until its last pack has ended.
 struct ActiveRequest {
   static constexpr std::uint16_t kNoShard = 0xFFFE;
-  enum class Sort : std::uint8_t { kQuery, kLoad, kExport, kStreamJob, kPack };
+  enum class Sort : std::uint8_t { kQuery, kLoad, kExport, kStreamJob, kPack, kCatchUp };
 
   RequestResult result;
   std::vector<RoutedStep> steps;
@@ -33,6 +33,7 @@ struct ActiveRequest {
   Slot job = kNoSlot;           // of a pack
   Slot first_victim = kNoSlot;  // of the deadlock victims that wait for this request to end
   Slot next_victim = kNoSlot;
+  Slot throttle_line = kNoSlot;       // if any throttle counts it
   std::uint16_t first_sent_step = 0;  // the steps from this up to next_step were sent together
   std::uint16_t next_step = 0;
   std::uint16_t unanswered_steps = 0;

@@ -17,21 +17,26 @@ constexpr std::uint64_t rank_of(std::uint64_t position, std::uint32_t stream_ses
   return position << 26 | stream_session << 12;
 }
 
-static_assert(rank_of(limits::kRequests, 0) < std::uint64_t{1} << 62, "the top two bits are the phase");
+static_assert(rank_of(limits::kRequests + limits::kListEntries * limits::kAmps, 0) < std::uint64_t{1} << 62,
+              "the top two bits are the phase");
 
 struct Event {
   enum class Kind : std::uint8_t {
-    kDispatch,       // a request has been parsed, or tries the limits again
-    kReply,          // a step's reply reaches the PE
-    kUnlock,         // a request's locks go
+    kDispatch,    // a request has been parsed, or tries the limits again
+    kFailure,     // a request meets a system that has stopped for good
+    kReply,       // a step's reply reaches the PE
+    kUnlock,      // a request's locks go
+    kGroupWakes,  // news of an allocation group reaches the nodes
+    kGroupMaySleep,
     kDeadlockCheck,  // cycles of waiters are looked for
     kDelivery,       // a step's message reaches the gates
   };
   using Key = unsigned __int128;
 
-  // At one instant the PEs act first, and then the other kinds in turn; within each, by rank.
+  // At one instant the PEs act first, then come locks and news, checks, and deliveries; within each, by rank.
   static constexpr Key key_of(Kind kind, Nanos at_ns, std::uint64_t rank) {
-    const auto phase = static_cast<std::uint64_t>(std::max(kind, Kind::kReply)) - 1;
+    const std::uint64_t phase = (kind >= Kind::kUnlock ? 1 : 0) + (kind >= Kind::kDeadlockCheck ? 1 : 0) +
+                                (kind == Kind::kDelivery ? 1 : 0);
     return static_cast<Key>(at_ns) << 64 | phase << 62 | rank;
   }
   [[nodiscard]] Nanos at_ns() const { return static_cast<Nanos>(key >> 64); }

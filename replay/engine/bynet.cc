@@ -26,28 +26,35 @@ inline Order& Bynet::order(std::size_t shard, Order::Kind kind, Slot part, Slot 
   return added;
 }
 
-Slot Bynet::deliver(const Message& message, Slot owner, std::uint8_t leg, Nanos now_ns) {
-  const Slot slot = flights_.take();
+inline void Bynet::add_parts(Slot slot, const Message& piece, Nanos now_ns) {
   Flight& flight = flights_[slot];
-  flight.parts.clear();
-  const AmpRange& amps = message.amps;
   const auto add_part = [&](std::size_t shard) {
     const Slot part = part_slots_[shard].take();
     flight.parts.emplace_back(static_cast<std::uint32_t>(shard), part);
-    order(shard, Order::Kind::kDeliver, part, slot, now_ns).message = message;
+    order(shard, Order::Kind::kDeliver, part, slot, now_ns).message = piece;
   };
-  if (amps.count == 1) add_part(shard_of(amps.first));
-  for (std::size_t shard = 0; amps.count > 1 && shard < placements_.size(); ++shard) {
-    if (amps.count_within(placements_[shard].first_amp(), placements_[shard].end_amp()) > 0) add_part(shard);
+  if (piece.amps.count == 1) add_part(shard_of(piece.amps.first));
+  for (std::size_t shard = 0; piece.amps.count > 1 && shard < placements_.size(); ++shard) {
+    if (piece.count_within(placements_[shard].first_amp(), placements_[shard].end_amp()) > 0) add_part(shard);
   }
+  flight.worked_bound_ns = std::max(flight.worked_bound_ns, now_ns + piece.demand.long_one(system_, piece));
+  flight.least_demand_ns = std::min(flight.least_demand_ns, piece.demand.least(system_));
+}
+
+Slot Bynet::deliver(std::span<const Message> pieces, Slot owner, std::uint8_t leg, Nanos now_ns) {
+  const Slot slot = flights_.take();
+  Flight& flight = flights_[slot];
+  flight.parts.clear();
+  flight.worked_bound_ns = now_ns;
+  flight.least_demand_ns = kNever;
+  for (const Message& piece : pieces) add_parts(slot, piece, now_ns);
+  const Message& message = pieces.front();
   flight.owner = owner;
   flight.leg = leg;
   flight.role = message.role;
 
   flight.unstarted_parts = flight.unreleased_parts = static_cast<std::uint32_t>(flight.parts.size());
   flight.delivered_ns = flight.last_awt_ns = flight.last_begin_ns = now_ns;
-  flight.worked_bound_ns = now_ns + message.demand.long_one(system_, amps);
-  flight.least_demand_ns = message.demand.least(system_);
   flight.lead_ns = message.role == Role::kSender ? 0 : flight.least_demand_ns;
   flight.holds = {};
 
@@ -80,6 +87,13 @@ void Bynet::abort(std::span<const Slot> flights, Nanos now_ns) {
   }
   for (std::size_t shard = 0; shard < crew_.size(); ++shard)
     order(shard, Order::Kind::kAfterAbort, kNoSlot, kNoSlot, now_ns);
+}
+
+void Bynet::reshare(const Sharing& sharing, Nanos now_ns) {
+  for (std::size_t shard = 0; shard < crew_.size(); ++shard) {
+    crew_.shard(shard).set_sharing(sharing);
+    order(shard, Order::Kind::kReshare, kNoSlot, kNoSlot, now_ns);
+  }
 }
 
 bool Bynet::is_blocked(Slot flight) const {

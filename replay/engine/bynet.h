@@ -34,8 +34,9 @@ class Bynet {
 
   Bynet(const System& system, std::span<const Placement> placements, Crew& crew);
 
-  // The message has passed the gates. Returns its flight, which lasts until its kReleased milestone.
-  Slot deliver(const Message& message, Slot owner, std::uint8_t leg, Nanos now_ns);
+  // The pieces of a message have passed the gates. Returns their flight, which lasts until its kReleased
+  // milestone.
+  Slot deliver(std::span<const Message> pieces, Slot owner, std::uint8_t leg, Nanos now_ns);
   // The AWTs that the flight keeps go back at `at_ns`, one latency after a milestone of the last round.
   void release(Slot flight, Nanos at_ns);
 
@@ -44,6 +45,9 @@ class Bynet {
   // For nodes that have run up to and at `now_ns`. The flights' kReleased milestones follow in the next
   // round.
   void abort(std::span<const Slot> flights, Nanos now_ns);
+
+  // For nodes that have run up to and at `now_ns`.
+  void reshare(const Sharing& sharing, Nanos now_ns);
 
   [[nodiscard]] bool has_flights() const { return flights_.in_use() > 0; }
   [[nodiscard]] Slot owner_of(Slot flight) const { return flights_[flight].owner; }
@@ -101,6 +105,7 @@ class Bynet {
   };
 
   Order& order(std::size_t shard, Order::Kind kind, Slot part, Slot flight, Nanos at_ns);
+  void add_parts(Slot flight, const Message& piece, Nanos now_ns);
   void watch_or_not(Slot flight, Nanos bound_ns);
   void watch(Slot flight, Nanos bound_ns);
   void take_report(const Report& report);

@@ -11,7 +11,7 @@ const Report kRoundEnd{.kind = Report::Kind::kRoundEnd, .at_ns = kNever};
 
 Crew::Crew(const System& system, std::span<const Placement> placements, numa::Arenas& arenas,
            CrewOptions options)
-    : reports_(placements.size()), always_parallel_(options.always_parallel) {
+    : system_(system), placements_(placements), reports_(placements.size()), options_(options) {
   try {
     for (const Placement& placement : placements) {
       Member& member = *members_.emplace_back(std::make_unique<Member>());
@@ -20,7 +20,7 @@ Crew::Crew(const System& system, std::span<const Placement> placements, numa::Ar
         arenas.execute(placement.domain, [&] {
           // Built here, so that its memory is local to the worker.
           try {
-            member.shard = make_shard(system, placement.nodes, options.log_holds);
+            member.shard = make_shard(system, placement.nodes, {}, options.log_holds);
           } catch (...) {
             member.failure = std::current_exception();
           }
@@ -29,7 +29,7 @@ Crew::Crew(const System& system, std::span<const Placement> placements, numa::Ar
         });
       });
     }
-    members_[0]->shard = make_shard(system, placements[0].nodes, options.log_holds);
+    members_[0]->shard = make_shard(system, placements[0].nodes, {}, options.log_holds);
     for (std::size_t index = 1; index < size(); ++index) await_reports(*members_[index]);
   } catch (...) {
     stop_workers();
@@ -38,6 +38,12 @@ Crew::Crew(const System& system, std::span<const Placement> placements, numa::Ar
 }
 
 Crew::~Crew() { stop_workers(); }
+
+void Crew::lay_out_afresh(std::span<const std::uint16_t> node_of_amp) {
+  for (std::size_t index = 0; index < size(); ++index) {
+    members_[index]->shard = make_shard(system_, placements_[index].nodes, node_of_amp, options_.log_holds);
+  }
+}
 
 void Crew::stop_workers() {
   const Order stop{.kind = Order::Kind::kStop};
@@ -87,7 +93,7 @@ std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
   const auto has_work = [&](const Member& member) {
     return member.order_count > 0 || member.next_event_ns < until_ns;
   };
-  for (std::size_t index = 1; index < size() && (always_parallel_ || pace_.parallel()); ++index) {
+  for (std::size_t index = 1; index < size() && (options_.always_parallel || pace_.parallel()); ++index) {
     Member& member = *members_[index];
     member.handed_over = has_work(member);
     if (!member.handed_over) continue;

@@ -29,10 +29,13 @@ class Crew {
 
   [[nodiscard]] std::size_t size() const { return members_.size(); }
   [[nodiscard]] int threads_used() const {
-    return always_parallel_ || pace_.ever_parallel() ? static_cast<int>(size()) : 1;
+    return options_.always_parallel || pace_.ever_parallel() ? static_cast<int>(size()) : 1;
   }
   // Only between rounds.
   [[nodiscard]] Shard& shard(std::size_t index) const { return *members_[index]->shard; }
+
+  // Replaces the shards, which have no tasks and no orders, with ones whose AMPs run on these nodes.
+  void lay_out_afresh(std::span<const std::uint16_t> node_of_amp);
 
   // Room for an order in the next round. It still holds an old one.
   Order& new_order(std::size_t index) { return members_[index]->new_order(); }
@@ -68,10 +71,12 @@ class Crew {
   static std::span<const Report> await_reports(Member& member);
   void stop_workers();
 
+  const System& system_;
+  std::span<const Placement> placements_;
   std::vector<std::unique_ptr<Member>> members_;
   std::vector<std::span<const Report>> reports_;
   Nanos next_event_ns_ = kNever;
-  bool always_parallel_;
+  CrewOptions options_;
   Pace pace_;
 };
 

@@ -90,11 +90,11 @@ class DeadlockSearch {
   }
 
   void add_gate_waits(std::size_t vertex, Slot run) {
-    Message message;
-    traffic_.describe(run, message);
+    Delivery delivery;
+    traffic_.describe(run, delivery);
     for (const auto& [amp, amp_vertex] : vertex_of_stuck_amp_) {
-      if (message.amps.contains(amp) &&
-          shard_at(amp).queue_depth(message.type, amp) >= system_.flow.queue_limit) {
+      if (delivery.reaches(amp) &&
+          shard_at(amp).queue_depth(delivery.message.type, amp) >= system_.flow.queue_limit) {
         graph_.add_wait(vertex, amp_vertex);
       }
     }

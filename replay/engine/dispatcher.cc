@@ -21,7 +21,7 @@ Slot Dispatcher::open(std::uint64_t position, std::uint32_t workload, Nanos arri
   if (request.steps.capacity() > 4 * steps + 16) request.steps = std::vector<RoutedStep>();
   request.steps.resize(steps);
   request.rank = rank_of(position, 0);
-  request.next_in_session = request.first_victim = kNoSlot;
+  request.next_in_session = request.first_victim = request.throttle_line = kNoSlot;
   request.first_sent_step = request.next_step = request.unanswered_steps = 0;
   request.sort = Sort::kQuery;
   backlog_bytes_ += nominal_bytes(steps);
@@ -33,11 +33,15 @@ void Dispatcher::arrive(const Arrivals& arrival) {
   const Slot slot = open(arrival.position(), given.workload, arrival.at_ns(), given.step_count);
   ActiveRequest& request = requests_[slot];
   bool is_utility = false;
+  double cpu_ns = 0;
   for (std::size_t i = 0; i < given.step_count; ++i) {
-    request.steps[i].step = arrival.steps()[i];
+    const Step& step = request.steps[i].step = arrival.steps()[i];
     request.steps[i].route = arrival.routes()[i];
-    is_utility |= arrival.steps()[i].kind >= StepKind::kStream;
+    is_utility |= step.kind >= StepKind::kStream;
+    if (step.cpu_ppm > 0) cpu_ns += step_cpu_ns(step, system_.tables[step.table].amps);
+    if (step.moves_table) request.result.moved_table = step.table;
   }
+  request.result.cpu_ns = round_nanos(cpu_ns);
   if (is_utility) classify_utility(request);
   arrived_ += request.sort == Sort::kStreamJob ? 0 : 1;
   request.result.delay_ns = given.delay_ns;
@@ -80,10 +84,40 @@ void Dispatcher::dispatch(Slot slot, Nanos now_ns) {
   if (request.steps.empty()) return end(slot, now_ns);
   if (request.sort == Sort::kStreamJob) return log_on(slot, now_ns);
   if (request.sort == Sort::kLoad || request.sort == Sort::kExport) return dispatch_load(slot, now_ns);
+  admit(slot, now_ns);
+}
+
+void Dispatcher::admit(Slot slot, Nanos now_ns) {
+  if (!throttles_.exist() || throttles_.try_start(slot, requests_[slot])) begin(slot, now_ns);
+}
+
+// The request has passed every limit.
+void Dispatcher::begin(Slot slot, Nanos now_ns) {
+  ActiveRequest& request = requests_[slot];
+  request.result.delay_ns += now_ns - std::exchange(request.result.first_step_ns, now_ns);
+  for (std::size_t index = 0; !moved_tables_.empty() && index < request.steps.size(); ++index) {
+    RoutedStep& routed = request.steps[index];
+    if (!moved_tables_[routed.step.table]) continue;
+    routed.step.table = system_.tables[routed.step.table].moves_to;
+    routed.route = router_.route_one(routed.step, routed.route.row_hash);
+  }
   send_next_steps(slot, now_ns);
 }
 
+void Dispatcher::begin_delayed(Nanos now_ns) {
+  for (Slot next = throttles_.start_delayed(); next != kNoSlot; next = throttles_.start_delayed())
+    begin(next, now_ns);
+}
+
+void Dispatcher::follow(const Regime& regime, Nanos now_ns) {
+  throttles_.set_limits(regime.throttle_limits);
+  begin_delayed(now_ns);
+  loads_.set_rules(regime.loads);
+  start_delayed_loads(now_ns);
+}
+
 void Dispatcher::send_next_steps(Slot slot, Nanos now_ns) {
+  if (service_ != Service::kRunning) return hold(slot, now_ns);
   ActiveRequest& request = requests_[slot];
   request.first_sent_step = request.next_step;
   request.steps_sent_ns = now_ns;
@@ -100,6 +134,11 @@ void Dispatcher::take_reply(const StepRun& reply, Nanos now_ns) {
   request.result.waits.awt_ns += reply.waits.awt_ns;
   request.result.waits.flow_control_ns += reply.waits.flow_control_ns;
   request.result.waits.lock_ns += reply.waits.lock_ns;
+  go_on(slot, now_ns);
+}
+
+void Dispatcher::go_on(Slot slot, Nanos now_ns) {
+  ActiveRequest& request = requests_[slot];
   if (request.sort == Sort::kLoad || request.sort == Sort::kExport) end_load_phase(slot, now_ns);
   if (request.next_step < request.steps.size()) return send_next_steps(slot, now_ns);
 
@@ -110,10 +149,15 @@ void Dispatcher::take_reply(const StepRun& reply, Nanos now_ns) {
 }
 
 void Dispatcher::set_aside(const Deadlock& deadlock, Nanos now_ns) {
-  ActiveRequest& victim = requests_[deadlock.youngest];
-  victim.first_sent_step = victim.next_step = victim.unanswered_steps = 0;
-  victim.next_victim = std::exchange(requests_[deadlock.oldest].first_victim, deadlock.youngest);
-  unlock(deadlock.youngest, now_ns);
+  rewind(deadlock.youngest, now_ns);
+  requests_[deadlock.youngest].next_victim =
+      std::exchange(requests_[deadlock.oldest].first_victim, deadlock.youngest);
+}
+
+void Dispatcher::rewind(Slot slot, Nanos now_ns) {
+  ActiveRequest& request = requests_[slot];
+  request.first_sent_step = request.next_step = request.unanswered_steps = 0;
+  unlock(slot, now_ns);
 }
 
 void Dispatcher::unlock(Slot slot, Nanos now_ns) {
@@ -127,12 +171,26 @@ void Dispatcher::end(Slot slot, Nanos now_ns) {
   ActiveRequest& request = requests_[slot];
   request.result.end_ns = now_ns;
   const RequestDetail detail = ledger_ != nullptr ? ledger_->close(slot) : RequestDetail{};
-  for (Observer* observer : observers_) observer->request_ended(request.result, detail);
+  if (request.sort != Sort::kCatchUp) {
+    last_response_ns_ = now_ns;
+    for (Observer* observer : observers_) observer->request_ended(request.result, detail);
+  } else if (request.result.status == Status::kCompleted) {
+    catch_ups_.push_back(
+        {request.steps.front().route.amp, request.result.start_ns, now_ns, request.result.holds});
+  }
+  if (request.result.moved_table != 0) {
+    moved_tables_.resize(system_.tables.size());
+    moved_tables_[request.result.moved_table] = true;
+  }
 
   unlock(slot, now_ns);
   for (Slot victim = request.first_victim; victim != kNoSlot; victim = requests_[victim].next_victim) {
     requests_[victim].result.waits.lock_ns += now_ns - requests_[victim].steps_sent_ns;
     send_next_steps(victim, now_ns);
+  }
+  if (request.throttle_line != kNoSlot) {
+    throttles_.end(request);
+    begin_delayed(now_ns);
   }
   close(slot, now_ns);
 }

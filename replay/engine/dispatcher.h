@@ -12,11 +12,13 @@
 #include "replay/engine/load_limits.h"
 #include "replay/engine/step_traffic.h"
 #include "replay/engine/stream_feed.h"
+#include "replay/engine/throttles.h"
 
 namespace ampflow::engine {
 
 // The parsing engines: they run a session's requests one at a time, and a request's steps in order.
-// dispatcher_utilities.cc has the part that is about load jobs and TPump.
+// dispatcher_utilities.cc has the part that is about load jobs and TPump, and dispatcher_outages.cc that
+// about faults.
 class Dispatcher {
  public:
   // `ledger` is null if no observer wants detail.
@@ -29,7 +31,8 @@ class Dispatcher {
         traffic_(traffic),
         ledger_(ledger),
         observers_(observers),
-        loads_(system.loads) {}
+        loads_(system.management.regimes),
+        throttles_(system) {}
 
   void arrive(const Arrivals& arrival);
   // For a kDispatch event.
@@ -38,6 +41,20 @@ class Dispatcher {
   // Its steps have been aborted. It starts again from the first when the oldest has ended.
   void set_aside(const Deadlock& deadlock, Nanos now_ns);
 
+  // New limits may let delayed requests in. Call it before the first arrival too.
+  void follow(const Regime& regime, Nanos now_ns);
+
+  [[nodiscard]] std::vector<Slot> running_requests() const;
+  // No more steps are sent. The steps of `interrupted` have been aborted, and they will start again.
+  void halt(std::span<const Slot> interrupted, Nanos now_ns);
+  // Sends what was held; or, if the system has stopped `for_good`, fails it and all that comes after.
+  void end_halt(bool for_good, Nanos now_ns);
+  // For a kFailure event.
+  void fail(Slot request, Nanos now_ns);
+  void start_catch_up(const Step& step, Nanos now_ns);
+
+  [[nodiscard]] Nanos last_response_ns() const { return last_response_ns_; }
+  [[nodiscard]] const std::vector<CatchUp>& catch_ups() const { return catch_ups_; }
   // A TPump job counts by its packs.
   [[nodiscard]] std::uint64_t arrived() const { return arrived_; }
   [[nodiscard]] const LoadLimits& loads() const { return loads_; }
@@ -46,6 +63,7 @@ class Dispatcher {
 
  private:
   using Sort = ActiveRequest::Sort;
+  enum class Service : std::uint8_t { kRunning, kHalted, kLost };
   struct Session {
     Nanos last_end_ns = -kNever;
     Slot last_request = kNoSlot;  // the latest to arrive, while it is unfinished
@@ -54,7 +72,13 @@ class Dispatcher {
   Slot open(std::uint64_t position, std::uint32_t workload, Nanos arrival_ns, std::size_t steps);
   Nanos start(ActiveRequest& request, Nanos previous_end_ns);
   void schedule_dispatch(Slot request, Nanos at_ns);
+  void admit(Slot request, Nanos now_ns);
+  void begin(Slot request, Nanos now_ns);
+  void begin_delayed(Nanos now_ns);
   void send_next_steps(Slot request, Nanos now_ns);
+  void hold(Slot request, Nanos now_ns);
+  void go_on(Slot request, Nanos now_ns);
+  void rewind(Slot request, Nanos now_ns);
   void unlock(Slot request, Nanos now_ns);
   void end(Slot request, Nanos now_ns);
   void close(Slot request, Nanos now_ns);
@@ -64,7 +88,7 @@ class Dispatcher {
     return {request.sort == Sort::kExport, request.load_awts};
   }
   void dispatch_load(Slot request, Nanos now_ns);
-  void start_load(Slot request, Nanos now_ns);
+  void start_delayed_loads(Nanos now_ns);
   void end_load_phase(Slot request, Nanos now_ns);
   void refuse(Slot request, bool could_ever_fit, Nanos now_ns);
   void log_on(Slot job, Nanos now_ns);
@@ -79,6 +103,13 @@ class Dispatcher {
   std::span<Observer* const> observers_;
   std::vector<Session> sessions_;
   LoadLimits loads_;
+  Throttles throttles_;
+  Service service_ = Service::kRunning;
+  std::vector<Slot> held_;
+  std::vector<bool> moved_tables_;  // empty until one has moved
+  std::uint64_t catch_ups_begun_ = 0;
+  std::vector<CatchUp> catch_ups_;
+  Nanos last_response_ns_ = 0;
   std::unordered_map<Slot, StreamFeed> feeds_;  // by job
   std::int64_t stream_sessions_ = 0;
   std::uint64_t arrived_ = 0;

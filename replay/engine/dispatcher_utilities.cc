@@ -20,15 +20,14 @@ void Dispatcher::classify_utility(ActiveRequest& request) {
 
 void Dispatcher::dispatch_load(Slot slot, Nanos now_ns) {
   const LoadClaim claim = claim_of(requests_[slot]);
-  if (loads_.try_start(claim)) return start_load(slot, now_ns);
-  if (!system_.loads.reject && loads_.could_ever_fit(claim)) return loads_.delay(slot, claim);
+  if (loads_.try_start(claim)) return admit(slot, now_ns);
+  if (!loads_.rules().reject && loads_.could_ever_fit(claim)) return loads_.delay(slot, claim);
   refuse(slot, loads_.could_ever_fit(claim), now_ns);
 }
 
-void Dispatcher::start_load(Slot slot, Nanos now_ns) {
-  RequestResult& result = requests_[slot].result;
-  result.delay_ns += now_ns - std::exchange(result.first_step_ns, now_ns);
-  send_next_steps(slot, now_ns);
+void Dispatcher::start_delayed_loads(Nanos now_ns) {
+  for (Slot next = loads_.start_delayed(); next != kNoSlot; next = loads_.start_delayed())
+    admit(next, now_ns);
 }
 
 // The job counts for less from now on, or has ended. Either may let others in.
@@ -41,18 +40,17 @@ void Dispatcher::end_load_phase(Slot slot, Nanos now_ns) {
     const std::uint8_t awts = std::min(request.load_awts, request.steps[request.next_step].load_awts_ahead);
     loads_.give_back_awts(std::exchange(request.load_awts, awts) - awts);
   }
-  for (Slot next = loads_.start_delayed(); next != kNoSlot; next = loads_.start_delayed())
-    start_load(next, now_ns);
+  start_delayed_loads(now_ns);
 }
 
 void Dispatcher::refuse(Slot slot, bool could_ever_fit, Nanos now_ns) {
   ActiveRequest& request = requests_[slot];
   RequestResult& result = request.result;
-  if (could_ever_fit && system_.loads.tries_again(now_ns - result.first_step_ns)) {
-    return schedule_dispatch(slot, now_ns + system_.loads.sleep_ns);
+  if (could_ever_fit && loads_.rules().tries_again(now_ns - result.first_step_ns)) {
+    return schedule_dispatch(slot, now_ns + loads_.rules().sleep_ns);
   }
   result.delay_ns += now_ns - std::exchange(result.first_step_ns, now_ns);
-  result.rejected = true;
+  result.status = Status::kRejected;
   arrived_ += request.sort == Sort::kStreamJob ? 1 : 0;
   end(slot, now_ns);
 }
@@ -60,7 +58,7 @@ void Dispatcher::refuse(Slot slot, bool could_ever_fit, Nanos now_ns) {
 void Dispatcher::log_on(Slot job, Nanos now_ns) {
   const Step& step = requests_[job].steps.front().step;
   const StreamRules& stream = system_.streams[step.place];
-  const std::int64_t limit = system_.loads.max_stream_sessions;
+  const std::int64_t limit = loads_.rules().max_stream_sessions;
   if (limit > 0 && stream_sessions_ + stream.job.sessions > limit)
     return refuse(job, stream.job.sessions <= limit, now_ns);
   stream_sessions_ += stream.job.sessions;
@@ -86,6 +84,7 @@ void Dispatcher::send_packs(Slot job_slot, Nanos now_ns) {
     request.session = pack->session;
     request.rank = rank_of(job.result.position, pack->session);
     request.result.pack = pack->number;
+    request.result.cpu_ns = round_nanos(step_cpu_ns(row, 1) * static_cast<double>(pack->rows.size()));
     request.result.start_ns = request.result.first_step_ns = pack->start_ns;
     for (std::size_t index = 0; index < pack->rows.size(); ++index) {
       request.steps[index] = {row, pack->rows[index]};
@@ -94,7 +93,7 @@ void Dispatcher::send_packs(Slot job_slot, Nanos now_ns) {
     ++arrived_;
     if (ledger_ != nullptr) ledger_->open_like(slot, job_slot);
     if (pack->start_ns == now_ns) {
-      send_next_steps(slot, now_ns);
+      admit(slot, now_ns);
     } else {
       schedule_dispatch(slot, pack->start_ns);
     }

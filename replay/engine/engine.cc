@@ -5,6 +5,7 @@
 
 #include "core/limits.h"
 #include "numa/arenas.h"
+#include "replay/engine/conditions.h"
 #include "replay/engine/dispatcher.h"
 #include "replay/engine/gates.h"
 
@@ -22,55 +23,77 @@ class Coordinator {
   Coordinator(const System& system, RequestSource& trace, std::span<Observer* const> observers,
               std::span<const Placement> placements, Crew& crew, AmpLedger* ledger)
       : system_(system),
-        observers_(observers),
         crew_(crew),
-        ledger_(ledger),
         router_(system),
+        outages_(system),
         arrivals_(system, trace, router_),
         bynet_(system, placements, crew),
         gates_(system, bynet_, crew),
-        traffic_(system, requests_, agenda_, bynet_),
+        traffic_(system, outages_, requests_, agenda_, bynet_),
+        rounds_(crew, bynet_, traffic_, ledger),
+        periods_(system, crew, observers, arrivals_.at_ns()),
         dispatcher_(system, router_, requests_, agenda_, traffic_, ledger, observers),
-        backlog_bytes_max_(std::max(kBacklogBytesMin, system.backlog_limit * kBacklogBytesPerRequest)),
-        samples_(system.amps) {}
+        conditions_(system, outages_, {crew, bynet_, traffic_, rounds_, periods_, dispatcher_}),
+        backlog_bytes_max_(std::max(kBacklogBytesMin, system.backlog_limit * kBacklogBytesPerRequest)) {}
 
   Outcome run() {
     if (arrivals_.at_ns() == kNever) return {};
     Outcome outcome{.first_arrival_ns = arrivals_.at_ns()};
-    period_end_ns_ = (arrivals_.at_ns() / system_.interval_ns + 1) * system_.interval_ns;
-    while (!outcome.overloaded && (requests_.in_use() > 0 || arrivals_.at_ns() != kNever)) {
+    conditions_.change(arrivals_.at_ns());
+    Nanos now_ns = arrivals_.at_ns();
+    Nanos boundary_ns = next_boundary_ns();
+    while (!outcome.overloaded &&
+           (requests_.in_use() > 0 || arrivals_.at_ns() != kNever || conditions_.catch_up_to_come())) {
       const Nanos next_ns = std::min(arrivals_.at_ns(), agenda_.next_ns());
-      if (bynet_.horizon_ns() <= std::min(next_ns, period_end_ns_)) {
-        run_round(bynet_.horizon_ns());
-      } else if (period_end_ns_ <= next_ns) {
-        outcome.end_ns = period_end_ns_;
-        outcome.overloaded = period_end_ns_ > limits::kClockNs;
-        if (!outcome.overloaded) close_periods();
+      if (bynet_.horizon_ns() <= std::min(next_ns, boundary_ns)) {
+        rounds_.run(bynet_.horizon_ns());
+      } else if (boundary_ns <= next_ns) {
+        now_ns = boundary_ns;
+        outcome.overloaded = boundary_ns > limits::kClockNs;
+        if (!outcome.overloaded) cross_boundary(boundary_ns);
+        boundary_ns = next_boundary_ns();
       } else if (Event::key_of(Event::Kind::kUnlock, arrivals_.at_ns(), 0) <= agenda_.next_key()) {
-        outcome.end_ns = next_ns;
+        now_ns = next_ns;
         dispatcher_.arrive(arrivals_);
         arrivals_.advance();
         outcome.overloaded =
             static_cast<std::int64_t>(requests_.in_use()) > system_.backlog_limit || backlog_is_too_large();
       } else {
-        outcome.end_ns = next_ns;
+        now_ns = next_ns;
         handle_next_event();
         outcome.overloaded = backlog_is_too_large();
       }
     }
+    return finish(std::move(outcome), now_ns);
+  }
+
+ private:
+  Outcome finish(Outcome outcome, Nanos now_ns) {
     // A replay that was given up is cut off where it stands.
-    if (outcome.overloaded) run_round(std::max(outcome.end_ns, bynet_.earliest_round_end_ns()));
-    close_period(period_end_ns_ - system_.interval_ns, outcome.overloaded ? outcome.end_ns : period_end_ns_,
-                 1);
+    if (outcome.overloaded) rounds_.run(std::max(now_ns, bynet_.earliest_round_end_ns()));
+    periods_.close_last(outcome.overloaded ? now_ns : periods_.end_ns());
+    outcome.end_ns = outcome.overloaded ? now_ns : dispatcher_.last_response_ns();
     outcome.arrived = dispatcher_.arrived();
     outcome.retries = traffic_.flow_control().retries();
     outcome.deadlocks = deadlocks_;
     outcome.load_jobs_max = dispatcher_.loads().jobs_max();
     outcome.load_awts_max = dispatcher_.loads().awts_max();
+    outcome.stops = conditions_.stops();
+    outcome.catch_ups = dispatcher_.catch_ups();
     return outcome;
   }
 
- private:
+  [[nodiscard]] Nanos next_boundary_ns() const {
+    return std::min(periods_.end_ns(), conditions_.next_change_ns());
+  }
+
+  void cross_boundary(Nanos now_ns) {
+    if (now_ns < periods_.end_ns()) return conditions_.change(now_ns);
+    rounds_.run(now_ns);
+    periods_.close(std::min({arrivals_.at_ns(), agenda_.next_ns(), bynet_.next_event_ns(),
+                             conditions_.next_change_ns(), limits::kClockNs}));
+  }
+
   [[nodiscard]] bool backlog_is_too_large() const {
     return dispatcher_.backlog_bytes() + traffic_.backlog_bytes() > backlog_bytes_max_;
   }
@@ -80,10 +103,16 @@ class Coordinator {
     switch (event.kind) {
       case Event::Kind::kDispatch:
         return dispatcher_.dispatch(event.subject, event.at_ns());
+      case Event::Kind::kFailure:
+        return dispatcher_.fail(event.subject, event.at_ns());
       case Event::Kind::kReply:
-        return dispatcher_.take_reply(traffic_.replied(event.subject), event.at_ns());
+        return dispatcher_.take_reply(traffic_.replied(event.subject, event.at_ns()), event.at_ns());
       case Event::Kind::kUnlock:
         return bynet_.unlock(event.subject, event.shard, event.at_ns());
+      case Event::Kind::kGroupWakes:
+      case Event::Kind::kGroupMaySleep:
+        if (traffic_.groups().take_news(event)) conditions_.reshare(event.at_ns());
+        return;
       case Event::Kind::kDeadlockCheck:
         return break_deadlocks(event.at_ns());
       case Event::Kind::kDelivery:
@@ -92,15 +121,15 @@ class Coordinator {
   }
 
   void offer(Slot run, Nanos now_ns) {
-    Message& message = at_gates_;
-    traffic_.describe(run, message);
+    const Message& message = at_gates_.message;
+    traffic_.describe(run, at_gates_);
     if (!gates_.surely_open(message.type, message.amps)) {
-      run_round(now_ns + 1);
-      traffic_.describe(run, message);  // the round may have settled when receivers are released
-      if (!gates_.read_open(message.type, message.amps)) return traffic_.refused(run, message, now_ns);
+      rounds_.run(now_ns + 1);
+      traffic_.describe(run, at_gates_);  // the round may have settled when receivers are released
+      if (!gates_.read_open(at_gates_)) return traffic_.refused(run, message, now_ns);
     }
     gates_.count_delivery(message.type, message.amps);
-    traffic_.accepted(run, message, now_ns);
+    traffic_.accepted(run, at_gates_, now_ns);
     if (!check_scheduled_ && message.lock != LockMode::kNone) schedule_deadlock_check(now_ns);
   }
 
@@ -112,14 +141,12 @@ class Coordinator {
 
   // An abort frees AWTs and may undo other cycles, so it looks afresh after each.
   void break_deadlocks(Nanos now_ns) {
-    run_round(now_ns + 1);
+    rounds_.run(now_ns + 1);
     for (std::vector<Deadlock> found;
          !(found = find_deadlocks(system_, requests_, traffic_, bynet_, crew_)).empty();) {
       std::vector<Slot> victims(found.size());
       std::ranges::transform(found, victims.begin(), &Deadlock::youngest);
-      traffic_.abort(victims, now_ns);
-      run_round(now_ns + 1);
-      traffic_.forget_aborted();
+      rounds_.abort(victims, now_ns);
       for (const Deadlock& deadlock : found) dispatcher_.set_aside(deadlock, now_ns);
       deadlocks_ += found.size();
     }
@@ -127,54 +154,22 @@ class Coordinator {
     if (bynet_.has_flights()) schedule_deadlock_check(now_ns);
   }
 
-  void run_round(Nanos until_ns) {
-    traffic_.reached(bynet_.run_round(until_ns));
-    bynet_.look_ahead();
-    for (std::size_t shard = 0; ledger_ != nullptr && shard < crew_.size(); ++shard) {
-      std::vector<HoldRun>& log = crew_.shard(shard).hold_log();
-      if (log.empty()) continue;
-      ledger_->record(log);
-      log.clear();
-    }
-  }
-
-  // Closes the current period, and then in one go those in which nothing will happen.
-  void close_periods() {
-    const Nanos interval_ns = system_.interval_ns;
-    run_round(period_end_ns_);
-    close_period(period_end_ns_ - interval_ns, period_end_ns_, 1);
-    const Nanos next_ns =
-        std::min({arrivals_.at_ns(), agenda_.next_ns(), bynet_.next_event_ns(), limits::kClockNs});
-    const std::int64_t quiet = (next_ns - period_end_ns_) / interval_ns;
-    if (quiet > 0) close_period(period_end_ns_, period_end_ns_ + interval_ns, quiet);
-    period_end_ns_ += (quiet + 1) * interval_ns;
-  }
-
-  void close_period(Nanos start_ns, Nanos end_ns, std::int64_t repeats) {
-    Period period{.start_ns = start_ns, .repeats = repeats, .saturated = {}, .amps = samples_};
-    const Nanos next_start_ns = end_ns + (repeats - 1) * system_.interval_ns;
-    for (std::size_t shard = 0; shard < crew_.size(); ++shard) {
-      period.saturated.add(crew_.shard(shard).close_period(end_ns, next_start_ns, samples_));
-    }
-    for (Observer* observer : observers_) observer->period_ended(period);
-  }
-
   const System& system_;
-  std::span<Observer* const> observers_;
   Crew& crew_;
-  AmpLedger* ledger_;
   hashmap::Router router_;
+  hashmap::Outages outages_;
   Arrivals arrivals_;
   ActiveRequests requests_;
   Agenda agenda_;
   Bynet bynet_;
   Gates gates_;
   StepTraffic traffic_;
+  Rounds rounds_;
+  Periods periods_;
   Dispatcher dispatcher_;
+  Conditions conditions_;
   std::int64_t backlog_bytes_max_;
-  std::vector<AmpSample> samples_;
-  Message at_gates_;
-  Nanos period_end_ns_ = 0;
+  Delivery at_gates_;
   bool check_scheduled_ = false;
   std::uint64_t deadlocks_ = 0;
 };
@@ -186,13 +181,14 @@ Run replay(const System& system, RequestSource& trace, std::span<Observer* const
   const std::vector<Placement> placements = lay_out(system, topology, options.threads);
   std::vector<int> domains(placements.size());
   std::ranges::transform(placements, domains.begin(), &Placement::domain);
-  numa::Arenas arenas(topology, domains);
+  numa::Arenas arenas(topology, domains, options.pinned);
 
   Run run;
   arenas.execute(domains.front(), [&] {
     std::optional<AmpLedger> ledger;
-    if (std::ranges::any_of(observers, &Observer::wants_detail)) ledger.emplace(system.amps);
-    Crew crew(system, placements, arenas, {ledger.has_value(), options.always_parallel});
+    const bool with_holds = std::ranges::any_of(observers, &Observer::wants_detail);
+    if (std::ranges::any_of(observers, &Observer::wants_labels)) ledger.emplace(with_holds ? system.amps : 0);
+    Crew crew(system, placements, arenas, {with_holds, options.always_parallel});
     run.outcome = Coordinator(system, trace, observers, placements, crew, ledger ? &*ledger : nullptr).run();
     run.threads_used = crew.threads_used();
   });

@@ -11,6 +11,7 @@ namespace ampflow::engine {
 // How to use the host. None of it changes a result.
 struct HostOptions {
   int threads = 0;               // at most; 0 chooses from the cores and the AMPs
+  bool pinned = true;            // to NUMA nodes, which replays that run side by side would all choose alike
   bool always_parallel = false;  // hand every round to the workers, even where that is slower
 };
 

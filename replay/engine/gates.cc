@@ -9,15 +9,17 @@ Gates::Gates(const System& system, const Bynet& bynet, const Crew& crew)
   for (Ceilings& ceilings : by_type_) ceilings.by_amp.resize(system.amps);
 }
 
-bool Gates::read_open(WorkType type, const AmpRange& amps) {
+bool Gates::read_open(const Delivery& delivery) {
   // Reading all the queues is worth it once for this many AMPs per message.
   constexpr std::size_t kAmpsPerDelivery = 32;
 
+  const WorkType type = delivery.message.type;
+  const AmpRange& amps = delivery.message.amps;
   Ceilings& ceilings = by_type_[type];
   // In a storm it is mostly the same gate that refuses.
-  const int suspect = amps.contains(ceilings.last_closed_amp) ? ceilings.last_closed_amp : amps.first;
+  const int suspect = amps.count == 1 ? amps.first : ceilings.last_closed_amp;
   const int suspect_depth = depth(type, suspect);
-  if (suspect_depth >= queue_limit_) return false;
+  if (suspect_depth >= queue_limit_ && delivery.reaches(suspect)) return false;
   if (amps.count == 1 && ceilings.deliveries * kAmpsPerDelivery < ceilings.by_amp.size()) {
     ceilings.by_amp[suspect] = suspect_depth - ceilings.wide_messages;
     return true;
@@ -33,10 +35,9 @@ bool Gates::read_open(WorkType type, const AmpRange& amps) {
   ceilings.highest = highest;
   if (highest < queue_limit_) return true;
 
-  for (const auto& [from, to] : {std::pair(amps.first, amps.end()), std::pair(0, amps.wrapped_end())}) {
-    const auto closed = std::find(depths.begin() + from, depths.begin() + to, queue_limit_);
-    if (closed == depths.begin() + to) continue;
-    ceilings.last_closed_amp = static_cast<int>(closed - depths.begin());
+  for (int amp = 0; amps.count > 1 && amp < std::ssize(depths); ++amp) {
+    if (depths[amp] < queue_limit_ || !delivery.reaches(amp)) continue;
+    ceilings.last_closed_amp = amp;
     return false;
   }
   return true;

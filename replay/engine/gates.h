@@ -6,6 +6,7 @@
 #include "core/amp_range.h"
 #include "core/awt_rules.h"
 #include "replay/engine/bynet.h"
+#include "replay/engine/detours.h"
 
 namespace ampflow::engine {
 
@@ -24,7 +25,7 @@ class Gates {
   }
 
   // For nodes that have run everything up to the instant of the delivery.
-  bool read_open(WorkType type, const AmpRange& amps);
+  bool read_open(const Delivery& delivery);
 
   void count_delivery(WorkType type, const AmpRange& amps) {
     Ceilings& ceilings = by_type_[type];

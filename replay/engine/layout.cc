@@ -12,12 +12,17 @@ std::vector<Placement> lay_out(const System& system, const numa::Topology& topol
   const std::size_t nodes = system.nodes.size();
   const std::size_t workers = std::min<std::size_t>(threads, nodes);
 
+  // A failed node's AMPs stay with their worker if no clique is split.
+  const bool whole_cliques = std::ranges::count(system.faults, Fault::Part::kNode, &Fault::part) > 0;
   std::vector<Placement> placements;
+  std::size_t first = 0;
+  std::size_t worker = 0;
   for (const int domain : numa::spread_workers(topology, static_cast<int>(workers))) {
     // The first worker also coordinates, so it is never one of those with a node more.
-    const std::size_t first = placements.size() * nodes / workers;
-    const std::size_t end = (placements.size() + 1) * nodes / workers;
-    placements.push_back({std::span(system.nodes).subspan(first, end - first), domain});
+    std::size_t end = ++worker * nodes / workers;
+    while (whole_cliques && end < nodes && system.nodes[end].clique == system.nodes[end - 1].clique) ++end;
+    if (end > first) placements.push_back({std::span(system.nodes).subspan(first, end - first), domain});
+    first = end;
   }
   return placements;
 }

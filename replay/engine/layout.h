@@ -13,7 +13,7 @@ struct Placement {
   int domain;
 
   [[nodiscard]] int first_amp() const { return nodes.front().first_amp; }
-  [[nodiscard]] int end_amp() const { return nodes.back().first_amp + nodes.back().amps; }
+  [[nodiscard]] int end_amp() const { return nodes.back().end_amp(); }
 };
 
 // Divides the nodes among at most `threads` workers. With 0, there is a worker for each core, as long as each

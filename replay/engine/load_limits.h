@@ -3,9 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <span>
 
 #include "core/limits.h"
-#include "core/load_rules.h"
+#include "core/management.h"
 #include "core/slot_pool.h"
 
 namespace ampflow::engine {
@@ -13,9 +14,14 @@ namespace ampflow::engine {
 // The load jobs that are running, and those that are delayed until they fit.
 class LoadLimits {
  public:
-  explicit LoadLimits(const LoadRules& rules) : rules_(rules) {}
+  explicit LoadLimits(std::span<const Regime> regimes) : regimes_(regimes), rules_(regimes.front().loads) {}
 
-  [[nodiscard]] bool could_ever_fit(const LoadClaim& claim) const { return rules_.fits(claim, {}); }
+  [[nodiscard]] const LoadRules& rules() const { return rules_; }
+  void set_rules(const LoadRules& rules) { rules_ = rules; }
+
+  [[nodiscard]] bool could_ever_fit(const LoadClaim& claim) const {
+    return std::ranges::any_of(regimes_, [&](const Regime& regime) { return regime.loads.fits(claim, {}); });
+  }
 
   bool try_start(const LoadClaim& claim) {
     if (!rules_.fits(claim, running_)) return false;
@@ -59,7 +65,8 @@ class LoadLimits {
     LoadClaim claim;
   };
 
-  const LoadRules& rules_;
+  std::span<const Regime> regimes_;
+  LoadRules rules_;
   LoadCounts running_;
   // By claim, so that only the first of each needs looking at. Only exports claim 0.
   std::array<std::deque<Delayed>, limits::kTargetTables + 1> delayed_;

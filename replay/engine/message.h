@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 
 #include "core/amp_range.h"
@@ -23,16 +24,34 @@ enum class LockScope : std::uint8_t { kTable, kRowHash, kSomeRow };
 
 // A step message as its AMPs see it.
 struct Message {
+  [[nodiscard]] bool contains(int amp) const { return amps.contains(amp) && amp >= from_amp && amp < to_amp; }
+  [[nodiscard]] int count_within(int from, int to) const {
+    from = std::max<int>(from, from_amp);
+    return amps.count_within(from, std::max(from, std::min<int>(to, to_amp)));
+  }
+
   Demand demand;
   WorkType type = kWork00;
   Priority priority = Priority::kMedium;
+  ShareClass share_class = kTimeshareClass;
   Role role = Role::kPlain;
   LockMode lock = LockMode::kNone;  // taken on demand.table, between the AWT and the demand
   LockScope lock_scope = LockScope::kTable;
+  // These four are for a piece of a message (detours.h).
+  bool follows_on_node = false;    // an earlier piece went to the same node
+  std::uint16_t amps_on_node = 0;  // over all pieces; 0 if this has all of those on its nodes
+  std::uint16_t from_amp = 0;      // only this much of `amps`
+  std::uint16_t to_amp = limits::kAmps;
   std::uint32_t row_hash = 0;
   Slot request = kNoSlot;
   AmpRange amps;
   Nanos release_ns = kNever;  // when kept AWTs are given back, once that is known
+};
+
+// How each node is divided.
+struct Sharing {
+  Shares shares;
+  bool bynet_halved = false;
 };
 
 struct Order {
@@ -42,6 +61,7 @@ struct Order {
     kUnlock,      // the locks of message.request go at `at_ns`
     kAbort,       // the tasks of `part` end at `at_ns`, but nothing starts in their place
     kAfterAbort,  // until this
+    kReshare,     // Shard::set_sharing() takes effect at `at_ns`
     kAdvance,     // run everything before `at_ns`; this ends a round
     kStop,
   };

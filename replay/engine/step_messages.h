@@ -25,7 +25,7 @@ inline int leg_count(const System& system, const RoutedStep& routed) {
   }
 }
 
-// Fills in all of `message` but its request and release time.
+// Fills in all of `message` but its request and release time, for a sound system of speed 1.
 inline void describe_leg(const System& system, const RoutedStep& routed, const WorkloadRules& workload,
                          int leg, int legs, Message& message) {
   const Step& step = routed.step;
@@ -34,6 +34,7 @@ inline void describe_leg(const System& system, const RoutedStep& routed, const W
   bool has_demand = true;
   message.amps = working_amps(system, step, named_amp);
   message.priority = workload.priority;
+  message.share_class = workload.share_class;
   message.role = Role::kPlain;
   message.lock = LockMode::kNone;
 

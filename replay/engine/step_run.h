@@ -17,6 +17,7 @@ struct StepRun {
   std::uint8_t legs = 0;
   std::uint8_t unreleased_legs = 0;
   bool aborted = false;
+  WorkloadRules rules;  // as they were when it was sent
   std::int32_t backlog_bytes = 0;
   std::array<Slot, kLegsMax> flights = {kNoSlot, kNoSlot, kNoSlot, kNoSlot,
                                         kNoSlot};  // by leg, until released

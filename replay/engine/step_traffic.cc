@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/limits.h"
+#include "hashmap/row_hash.h"
 
 namespace ampflow::engine {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 constexpr std::int32_t kRunBytes = 144;
 constexpr std::int32_t kFlightBytes = 640;
 constexpr std::int32_t kQueueEntryBytes = 32;
+
+constexpr WorkloadRules kCatchUpRules{.priority = Priority::kLow};
 
 }  // namespace
 
@@ -22,15 +25,20 @@ void StepTraffic::send(Slot request_slot, std::uint16_t step, Nanos now_ns) {
   run.rank = request.rank | step;
   run.request = request_slot;
   run.step = step;
+  run.rules =
+      request.sort == ActiveRequest::Sort::kCatchUp ? kCatchUpRules : workloads_[request.result.workload];
+  if (groups_.matters()) groups_.step_sent(run.rules.share_class, now_ns);
   run.legs = run.unreleased_legs = static_cast<std::uint8_t>(leg_count(system_, routed));
   run.backlog_bytes = kRunBytes;
   backlog_bytes_ += kRunBytes;
   if (run.legs > 0) return send_leg(Agenda::kFromPe, slot, run, now_ns);
 
-  Message unsent;
-  describe(slot, unsent);
-  agenda_.add(Agenda::kElsewhere, Event::Kind::kReply, now_ns + unsent.demand.long_one(system_, unsent.amps),
-              run.rank, slot);
+  // It takes as long as on a sound system, since no AMP works for it.
+  const AmpRange amps = working_amps(system_, routed.step, routed.route.amp);
+  const Demand demand =
+      demand_of(system_, routed.step, amps, routed.route.amp).at_cpu_speed(system_.nodes.front().cpu_speed);
+  agenda_.add(Agenda::kElsewhere, Event::Kind::kReply, now_ns + demand.long_one(system_, amps), run.rank,
+              slot);
 }
 
 inline void StepTraffic::send_leg(Agenda::Source source, Slot slot, StepRun& run, Nanos sent_ns) {
@@ -38,19 +46,30 @@ inline void StepTraffic::send_leg(Agenda::Source source, Slot slot, StepRun& run
   agenda_.add(source, Event::Kind::kDelivery, run.first_try_ns, run.rank, slot);
 }
 
-void StepTraffic::describe(Slot slot, Message& message) const {
+void StepTraffic::describe(Slot slot, Delivery& delivery) const {
   const StepRun& run = runs_[slot];
   const ActiveRequest& request = requests_[run.request];
-  describe_leg(system_, request.steps[run.step], system_.workloads[request.result.workload], run.leg,
-               run.legs, message);
+  const RoutedStep& routed = request.steps[run.step];
+  Message& message = delivery.message;
+  describe_leg(system_, routed, run.rules, run.leg, run.legs, message);
+  if (request.sort == ActiveRequest::Sort::kCatchUp) message.type = kWork04;
   message.request = run.request;
   message.release_ns = run.release_ns;
+  delivery.cut.clear();
+  if (!detours_.needed()) return;
+  // Everyone must ask the same AMP for a lock.
+  const auto row = routed.step.by_key ? hashmap::bucket_of(routed.route.row_hash, system_.bucket_bits)
+                                      : static_cast<std::uint32_t>(request.result.position);
+  detours_.fit(delivery, routed.step.kind == StepKind::kLock ? 0 : row);
 }
 
-void StepTraffic::accepted(Slot slot, const Message& message, Nanos now_ns) {
+void StepTraffic::accepted(Slot slot, const Delivery& delivery, Nanos now_ns) {
   StepRun& run = runs_[slot];
+  const Message& message = delivery.message;
   flow_control_.accepted(run, now_ns);
-  run.flights[run.leg] = bynet_.deliver(message, slot, run.leg, now_ns);
+  run.flights[run.leg] = bynet_.deliver(delivery.pieces(), slot, run.leg, now_ns);
+  if (!detours_.down_amps().empty())
+    missed_writes_.count(requests_[run.request].steps[run.step], run.leg, run.legs, detours_);
   run.accepted_ns = now_ns;
 
   const int queue_entries =
@@ -99,7 +118,7 @@ void StepTraffic::released(StepRun& run, const Milestone& milestone) {
   Nanos heard_ns = milestone.at_ns + system_.latency_ns;
   if (milestone.role != Role::kReceiver) {
     run.waits.awt_ns += milestone.queued_ns;
-    run.waits.lock_ns += milestone.locked_ns;
+    run.waits.lock_ns += milestone.locked_ns + (step.lock_wait ? step.each_ns : 0);
   }
 
   if (--run.unreleased_legs == 0) {
@@ -125,8 +144,9 @@ void StepTraffic::released(StepRun& run, const Milestone& milestone) {
   }
 }
 
-const StepRun& StepTraffic::replied(Slot slot) {
+const StepRun& StepTraffic::replied(Slot slot, Nanos now_ns) {
   const StepRun& run = runs_[slot];
+  if (groups_.matters()) groups_.step_ended(run.rules.share_class, now_ns);
   requests_[run.request].steps[run.step].run = kNoSlot;
   backlog_bytes_ -= run.backlog_bytes;
   runs_.give_back(slot);
@@ -153,8 +173,8 @@ void StepTraffic::abort(std::span<const Slot> requests, Nanos now_ns) {
   bynet_.abort(flights, now_ns);
 }
 
-void StepTraffic::forget_aborted() {
-  for (const Slot slot : std::exchange(aborted_runs_, {})) replied(slot);
+void StepTraffic::forget_aborted(Nanos now_ns) {
+  for (const Slot slot : std::exchange(aborted_runs_, {})) replied(slot, now_ns);
 }
 
 }  // namespace ampflow::engine

@@ -12,7 +12,7 @@ RequestsCsv::RequestsCsv(OutputFile& file, const TraceNames& names, std::int64_t
       "ResponseTime,"
       "SessionWaitTime,DelayTime,AWTWaitTime,FlowCtlWaitTime,LockWaitTime,NumOfActiveAMPs,AMPCPUTime,"
       "MaxAMPCPUTime,"
-      "ReqAWTTime,MaxReqAWTTime,MinReqAWTTime,MaxReqAWTTimeAmpNum");
+      "ReqAWTTime,MaxReqAWTTime,MinReqAWTTime,MaxReqAWTTimeAmpNum,OutageWaitTime");
   csv_.end_row();
 }
 
@@ -22,9 +22,9 @@ void RequestsCsv::request_ended(const RequestResult& result, const RequestDetail
   if (labels[kQueryIdLabel].empty()) labels[kQueryIdLabel] = {number.data(), number.size()};
   const std::string pack_id = result.pack > 0 ? fmt::format("{}#{}", labels[kQueryIdLabel], result.pack) : "";
   if (result.pack > 0) labels[kQueryIdLabel] = pack_id;
-  for (const std::string_view label : labels) csv_.text(label);
+  for (const std::string_view label : std::span(labels).first(kAccountLabel)) csv_.text(label);
   csv_.text(names_.workloads[result.workload]);
-  csv_.plain(result.rejected ? "rejected" : "completed");
+  csv_.plain(kStatusNames[static_cast<std::size_t>(result.status)]);
   for (const Nanos at_ns : {result.start_ns, result.first_step_ns, result.end_ns}) timestamp(at_ns);
   for (const Nanos time_ns : {result.response_ns(), result.start_ns - result.arrival_ns, result.delay_ns,
                               result.waits.awt_ns, result.waits.flow_control_ns, result.waits.lock_ns}) {
@@ -41,6 +41,7 @@ void RequestsCsv::request_ended(const RequestResult& result, const RequestDetail
     csv_.seconds(result.holds.shortest_ns);
     csv_.integer(detail.usage.longest_held_amp);
   }
+  csv_.seconds(result.waits.outage_ns);
   csv_.end_row();
 }
 

@@ -5,6 +5,12 @@
 
 namespace ampflow::report {
 
+std::string resusage_stamp(std::int64_t origin_day, Nanos end_ns, Nanos interval_ns) {
+  const WallClock end(origin_day, end_ns);
+  return fmt::format("{},{:02}{:02}{:02},{}", end.date(), end.hour, end.minute, end.second,
+                     interval_ns / kSecond);
+}
+
 SawtCsv::SawtCsv(OutputFile& file, const System& system, std::int64_t origin_day, Nanos span_ns)
     : csv_(file), system_(system), origin_day_(origin_day), flow_control_left_ns_(system.amps) {
   check_rows(span_ns / system.interval_ns);
@@ -30,9 +36,8 @@ void SawtCsv::check_rows(std::int64_t periods) const {
 void SawtCsv::period_ended(const Period& period) {
   check_rows(periods_ += period.repeats);
   for (std::int64_t repeat = 1; repeat <= period.repeats; ++repeat) {
-    const WallClock end(origin_day_, period.start_ns + repeat * system_.interval_ns);
-    const std::string stamp = fmt::format("{},{:02}{:02}{:02},{}", end.date(), end.hour, end.minute,
-                                          end.second, system_.interval_ns / kSecond);
+    const std::string stamp =
+        resusage_stamp(origin_day_, period.start_ns + repeat * system_.interval_ns, system_.interval_ns);
     for (int node = 0; node < std::ssize(system_.nodes); ++node) {
       const NodeSpec& spec = system_.nodes[node];
       for (int amp = spec.first_amp; amp < spec.first_amp + spec.amps; ++amp) {
@@ -54,11 +59,12 @@ void SawtCsv::write_sample(int amp, const AmpSample& sample) {
             flow_control_ms, sample.inuse_max, sample.available, sample.available_min, system_.awt.total})) {
     csv_.integer(value);
   }
-  static_assert(kWorkTypeNumber == std::array{0, 1, 2, 8, 9, 10}, "the others are written as runs of 0");
   for (const auto& by_type : {sample.inuse, sample.type_max}) {
     for (int type = 0; type < kWorkTypes; ++type) {
       csv_.integer(by_type[type]);
-      if (type == kWork02 || type == kWork10) csv_.plain("0,0,0,0,0");
+      const int next_number = type + 1 < kWorkTypes ? kWorkTypeNumber[type + 1] : kWorkTypeNumbers;
+      const int unused = next_number - kWorkTypeNumber[type] - 1;
+      if (unused > 0) csv_.plain(std::string_view("0,0,0,0,0").substr(0, 2 * unused - 1));
     }
   }
 }

@@ -7,6 +7,9 @@
 
 namespace ampflow::report {
 
+// The cells TheDate, TheTime and Secs.
+std::string resusage_stamp(std::int64_t origin_day, Nanos end_ns, Nanos interval_ns);
+
 // A row for each AMP and period, with the columns of DBC.ResUsageSAWT.
 class SawtCsv final : public Observer {
  public:

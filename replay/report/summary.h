@@ -21,7 +21,8 @@ struct HostRun {
 struct Summary {
   const traces::TraceFacts& input;
   const TraceNames& names;
-  const Settings& settings;                  // as replayed
+  const Settings& settings;  // as replayed
+  const System& system;
   const std::vector<std::string>& what_ifs;  // as given
   const analysis::Score& score;
   HostRun run;

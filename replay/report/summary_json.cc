@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "replay/report/conditions.h"
 #include "replay/report/summary.h"
 
 namespace ampflow::report {
@@ -32,7 +33,8 @@ Json waits_json(const analysis::WorkloadScore& score) {
           {"delay", mean_s(score.delay_ns, count)},
           {"awt", mean_s(score.awt_wait_ns, count)},
           {"flow_control", mean_s(score.flow_control_wait_ns, count)},
-          {"lock", mean_s(score.lock_wait_ns, count)}};
+          {"lock", mean_s(score.lock_wait_ns, count)},
+          {"outage", mean_s(score.outage_wait_ns, count)}};
 }
 
 Json input_json(const traces::TraceFacts& input) {
@@ -68,6 +70,47 @@ Json saturation_json(const Summary& summary) {
           {"episodes", episodes}};
 }
 
+Json nodes_json(const Summary& summary) {
+  const NodePeaks peaks(summary);
+  Json json = {{"cpu_busy_max", peaks.busy[kCpu]},
+               {"disk_mb_per_s_max", peaks.mb_per_s[kDisk]},
+               {"bynet_mb_per_s_max", peaks.mb_per_s[kBynet]}};
+  if (const auto& memory = peaks.memory) {
+    json["memory"] = {{"free_min_mb", memory->free_mb},
+                      {"node", memory->node},
+                      {"nodes_under_100_mb", memory->nodes_low},
+                      {"nodes_under_40_mb", memory->nodes_critical}};
+  }
+  return json;
+}
+
+Json outages_json(const Summary& summary) {
+  const Outcome& outcome = summary.score.outcome;
+  const auto stamp = [&](Nanos at_ns) {
+    return at_ns == kNever ? Json() : Json(WallClock(summary.input.origin_day, at_ns).to_second());
+  };
+  Json stops = Json::array();
+  for (const Stop& stop : outcome.stops) {
+    stops.push_back({{"cause", stop.cause == Stop::Cause::kRestart ? "restart" : "cluster_down"},
+                     {"from", stamp(stop.from_ns)},
+                     {"to", stamp(stop.until_ns)},
+                     {"interrupted", stop.interrupted}});
+  }
+  Json catch_ups = Json::array();
+  for (const CatchUp& one : outcome.catch_ups) {
+    catch_ups.push_back(
+        {{"amp", one.amp}, {"from", stamp(one.from_ns)}, {"took_s", to_seconds(one.until_ns - one.from_ns)}});
+  }
+  return {{"stopped_s", to_seconds(stopped_ns(outcome))}, {"stops", stops}, {"catch_ups", catch_ups}};
+}
+
+Json table_moves_json(const Summary& summary) {
+  Json moves = Json::object();
+  for (const RequestResult& move : summary.score.table_moves)
+    moves[summary.names.tables[move.moved_table]] = {{"took_s", to_seconds(move.response_ns())}};
+  return moves;
+}
+
 Json result_json(const Summary& summary) {
   const analysis::Score& score = summary.score;
   const auto worst_amp_s = [&](Nanos analysis::AmpScore::* time) {
@@ -82,12 +125,13 @@ Json result_json(const Summary& summary) {
   }
   const Outcome& outcome = score.outcome;
   const char* verdict = score.episode_count > 0 ? "saturated" : "clear";
+  if (score.failed > 0) verdict = "stopped";
   return {{"verdict", outcome.overloaded ? "overloaded" : verdict},
           {"requests",
            {{"arrived", outcome.arrived},
             {"completed", score.completed()},
             {"rejected", score.rejected},
-            {"failed", 0},
+            {"failed", score.failed},
             {"unfinished", score.unfinished()}}},
           {"amp_tasks", score.amp_tasks},
           {"makespan_s", to_seconds(outcome.end_ns - outcome.first_arrival_ns)},
@@ -110,6 +154,9 @@ Json result_json(const Summary& summary) {
           {"locks", {{"wait_s", to_seconds(score.all.lock_wait_ns)}, {"deadlocks", outcome.deadlocks}}},
           {"utilities", {{"jobs_max", outcome.load_jobs_max}, {"awts_max", outcome.load_awts_max}}},
           {"saturation", saturation_json(summary)},
+          {"nodes", nodes_json(summary)},
+          {"outages", outages_json(summary)},
+          {"table_moves", table_moves_json(summary)},
           {"workloads", workloads},
           {"digest", fmt::format("{:016x}", score.digest)}};
 }
@@ -122,7 +169,9 @@ std::string summary_json(const Summary& summary) {
   const Json json = {{"format_version", kFormatVersion},
                      {"input", input_json(summary.input)},
                      {"system",
-                      {{"nodes", system.nodes},
+                      {{"nodes", summary.settings.nodes()},
+                       {"amps", summary.settings.amps()},
+                       {"cores", summary.settings.cores()},
                        {"amps_per_node", system.amps_per_node},
                        {"cores_per_node", system.cores_per_node},
                        {"awts", summary.settings.awt.total},

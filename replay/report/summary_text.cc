@@ -6,6 +6,7 @@
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "replay/report/conditions.h"
 #include "replay/report/summary.h"
 #include "replay/report/wording.h"
 
@@ -24,15 +25,18 @@ std::string stamp(const Summary& summary, Nanos at_ns) {
 std::string span_of(WideNanos ns) { return duration(to_seconds(ns)); }
 
 std::string heading(const Summary& summary) {
-  const auto& system = summary.settings.system;
-  const std::string cores =
-      system.cores_per_node == limits::kCoresPerNode ? "" : " and " + counted(system.cores_per_node, "core");
+  std::vector<std::string> kinds;
+  for (const NodeKind& kind : summary.settings.node_kinds()) {
+    const std::string cores =
+        kind.cores_per_node == limits::kCoresPerNode ? "" : " and " + counted(kind.cores_per_node, "core");
+    kinds.push_back(
+        fmt::format("{} of {}{}", counted(kind.nodes, "node"), counted(kind.amps_per_node, "AMP"), cores));
+  }
   std::string text =
-      fmt::format("Input    {}, {} to {}\nSystem   {} of {}{}: {} with {} AWTs each\n",
+      fmt::format("Input    {}, {} to {}\nSystem   {}: {} with {} AWTs each\n",
                   counted(summary.input.requests, "request"), stamp(summary, summary.input.first_arrival_ns),
-                  stamp(summary, summary.input.last_arrival_ns), counted(system.nodes, "node"),
-                  counted(system.amps_per_node, "AMP"), cores, counted(summary.settings.amps(), "AMP"),
-                  summary.settings.awt.total);
+                  stamp(summary, summary.input.last_arrival_ns), fmt::join(kinds, ", "),
+                  counted(summary.settings.amps(), "AMP"), summary.settings.awt.total);
   if (summary.what_ifs.empty()) return text;
   return text + "What if  " +
          wrapped(printable(fmt::to_string(fmt::join(summary.what_ifs, ", "))), "         ");
@@ -72,7 +76,7 @@ std::string saturation(const Summary& summary) {
 
   std::vector<std::string> worst;
   for (const int amp : std::span(amps).first(std::min(amps.size(), kAmpsShown))) {
-    worst.push_back(fmt::format("{} (node {}) for {}", amp, amp / summary.settings.system.amps_per_node,
+    worst.push_back(fmt::format("{} (node {}) for {}", amp, summary.system.node_of(amp),
                                 span_of(score.amps[amp].saturated_ns)));
   }
   std::string text = fmt::format("AWTs ran out on {} of {}, in {}:\n", grouped(amps.size()),
@@ -121,6 +125,8 @@ std::string responses(const Summary& summary) {
 
 std::string waits(const Summary& summary) {
   Rows rows = {{"Where it went", "parsing", "throttle", "AWT queue", "flow control", "locks", "running"}};
+  const bool with_outages = summary.score.all.outage_wait_ns > 0;
+  if (with_outages) rows[0].insert(rows[0].end() - 1, "outage");
   for (const auto& [name, workload] : listed_workloads(summary)) {
     const double total_s = workload->response.mean_s() * static_cast<double>(workload->response.count());
     std::vector<std::string>& row = rows.emplace_back(1, name);
@@ -133,6 +139,7 @@ std::string waits(const Summary& summary) {
                                     workload->flow_control_wait_ns, workload->lock_wait_ns}) {
       add_share(to_seconds(part_ns));
     }
+    if (with_outages) add_share(to_seconds(workload->outage_wait_ns));
     add_share(running_s);
   }
   const analysis::Score& score = summary.score;
@@ -165,6 +172,7 @@ std::string locks_and_loads(const Summary& summary) {
 std::string notes(const Summary& summary) {
   std::string text;
   for (const std::string& note : summary.input.notes) text += "  - " + wrapped(note, "    ");
+  for (const std::string& note : condition_notes(summary)) text += "  - " + wrapped(note, "    ");
   return text.empty() ? "" : "Assumed\n" + text + "\n";
 }
 
@@ -181,9 +189,10 @@ std::string speed(const Summary& summary) {
 }  // namespace
 
 std::string summary_text(const Summary& summary) {
-  return fmt::format("{}\n{}{}\n{}\n{}\n{}{}", heading(summary), overload(summary), saturation(summary),
-                     responses(summary), waits(summary) + locks_and_loads(summary), notes(summary),
-                     speed(summary));
+  return fmt::format("{}\n{}{}\n{}\n{}\n{}{}", heading(summary), overload(summary) + outages_text(summary),
+                     saturation(summary), responses(summary),
+                     waits(summary) + locks_and_loads(summary) + nodes_and_moves_text(summary),
+                     notes(summary), speed(summary));
 }
 
 }  // namespace ampflow::report

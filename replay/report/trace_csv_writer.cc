@@ -8,9 +8,10 @@ namespace ampflow::report {
 namespace {
 
 // After the id, a row has three groups of cells.
-constexpr std::string_view kRequestColumns = "at_s,session,workload,think_s,parse_s,delay_s,origin_date";
+constexpr std::string_view kRequestColumns =
+    "at_s,session,workload,think_s,parse_s,delay_s,origin_date,user,app,query_band,account,statement";
 constexpr std::string_view kStepColumns =
-    "kind,step,each_s,total_s,hot_s,cpu,amp,key,amps,table,lock,tables,rows";
+    "kind,step,each_s,total_s,hot_s,cpu,amp,key,amps,table,lock,tables,rows,io_mb,bynet_mb";
 constexpr std::string_view kStreamColumns = "sessions,pack,serialize,keys,zipf,rate";
 
 constexpr int cells_of(std::string_view columns) {
@@ -44,6 +45,7 @@ void TraceCsvWriter::add_request(const Request& request, std::span<const Step> s
   choose_id(is_stream ? names_.streams[steps[0].place].name : split[kQueryIdLabel]);
   csv_.text(id_);
   write_request(request, split[kSessionLabel]);
+  for (const std::string_view label : std::span(split).subspan(kUserLabel)) csv_.text(label);
   if (steps.empty()) {
     csv_.plain("none");
     skip(cells_of(kStepColumns) + cells_of(kStreamColumns) - 1);
@@ -95,7 +97,7 @@ void TraceCsvWriter::write_request(const Request& request, std::string_view sess
 }
 
 void TraceCsvWriter::write_step(const Step& step, int number) {
-  csv_.plain(kStepKindNames[static_cast<std::size_t>(step.kind)]);
+  csv_.plain(step.lock_wait ? "blocked" : kStepKindNames[static_cast<std::size_t>(step.kind)]);
   csv_.integer(number);
   for (const Nanos time_ns : {step.each_ns, step.total_ns, step.hot_ns}) billionths(time_ns);
   billionths(step.cpu_ppm * (kSecond / kWholeCorePpm));
@@ -106,6 +108,7 @@ void TraceCsvWriter::write_step(const Step& step, int number) {
   csv_.plain(step.lock == LockMode::kNone ? "" : kLockModeNames[static_cast<std::size_t>(step.lock)]);
   count(step.target_tables > 1 ? step.target_tables : 0);
   count(step.rows);
+  for (const float mb : {step.io_mb, step.bynet_mb}) csv_.plain(mb > 0 ? fmt::to_string(mb) : "");
 }
 
 void TraceCsvWriter::write_stream(const StreamJob& job) {

@@ -49,6 +49,7 @@ struct Recording final : Observer {
   void period_ended(const Period& period) override {
     for (std::int64_t repeat = 0; repeat < period.repeats; ++repeat) {
       samples.emplace_back(period.amps.begin(), period.amps.end());
+      node_samples.emplace_back(period.nodes.begin(), period.nodes.end());
     }
     if (period.saturated.empty()) return;
     if (!saturated.empty() && saturated.back().to_ns == period.saturated.from_ns) {
@@ -62,7 +63,8 @@ struct Recording final : Observer {
   std::vector<RequestResult> requests;
   std::vector<AmpUsage> usage;
   std::vector<std::vector<AmpSample>> samples;  // by period, then AMP
-  std::vector<SaturatedSpan> saturated;         // joined where they touch
+  std::vector<std::vector<NodeSample>> node_samples;
+  std::vector<SaturatedSpan> saturated;  // joined where they touch
 };
 
 }  // namespace ampflow::test

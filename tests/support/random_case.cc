@@ -3,9 +3,15 @@
 #include <algorithm>
 
 #include "tests/support/dice.h"
+#include "tests/support/random_conditions.h"
 
 namespace ampflow::test {
 namespace {
+
+Priority random_priority(Dice& dice) {
+  using enum Priority;
+  return dice.pick({kTactical, kTop, kHigh, kMedium, kLow});
+}
 
 Settings random_settings(Dice& dice, Nanos scale_ns) {
   Settings settings;
@@ -33,9 +39,10 @@ Settings random_settings(Dice& dice, Nanos scale_ns) {
       .interval_s = static_cast<int>(std::max<Nanos>(1, scale_ns * dice.pick({2, 50}) / kSecond)),
       .backlog_limit = dice.one_in(12) ? 25 : 1'000'000};
   for (const char* name : {"a", "b", "c"}) {
-    settings.workloads[name].priority = static_cast<Priority>(dice.between(0, 4));
+    settings.workloads[name].priority = random_priority(dice);
     if (dice.one_in(4)) settings.workloads[name].expedite = dice.one_in(2);
   }
+  if (dice.one_in(3)) add_node_group(dice, settings);
   settings.locks.deadlock_check_s = to_seconds(scale_ns) * dice.pick({3.0, 20.0});
   const int load_awts = dice.pick({0, 0, 5, 12});
   settings.utilities = {.max_load_tasks = dice.between(0, 4),
@@ -136,6 +143,7 @@ Case random_case(std::uint64_t seed) {
       add_load(dice, made_request.steps, model);
     }
   }
+  add_conditions(dice, made, scale_ns);
   return made;
 }
 

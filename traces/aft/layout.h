@@ -18,7 +18,8 @@ namespace ampflow::traces::aft {
 template <class Value>
 constexpr std::uint64_t to_word(Value value) {
   if constexpr (std::is_floating_point_v<Value>) {
-    return value == 0 ? 0 : std::bit_cast<std::uint64_t>(value);
+    using Bits = std::conditional_t<sizeof value == 4, std::uint32_t, std::uint64_t>;
+    return value == 0 ? 0 : std::bit_cast<Bits>(value);
   } else {
     return static_cast<std::uint64_t>(value);
   }
@@ -27,7 +28,8 @@ constexpr std::uint64_t to_word(Value value) {
 template <class Value>
 constexpr Value from_word(std::uint64_t word) {
   if constexpr (std::is_floating_point_v<Value>) {
-    return std::bit_cast<Value>(word);
+    return std::bit_cast<Value>(
+        static_cast<std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>>(word));
   } else {
     return static_cast<Value>(word);
   }
@@ -56,8 +58,8 @@ inline constexpr std::string_view kLogSettingsColumn = "log.settings";
 inline constexpr std::string_view kLogPercentilesColumn = "log.response_percentiles_s";
 inline constexpr std::string_view kCpuColumn = "cpu_ns_by_amps";
 // In the order of Label.
-inline constexpr std::array<std::string_view, kLabels> kLabelColumns = {"id", "session_name", "user", "app",
-                                                                        "query_band"};
+inline constexpr std::array<std::string_view, kLabels> kLabelColumns = {
+    "id", "session_name", "user", "app", "query_band", "account", "statement"};
 // Ids that are all plain numbers: each plus the requests after it in its block, so that a count is a
 // constant.
 inline constexpr std::string_view kIdNumberColumn = "id_number";
@@ -132,6 +134,8 @@ void visit_step(const TraceNames& names, auto visit) {
   visit("total_ns", &Step::total_ns, kDurationRange);
   visit("hot_ns", &Step::hot_ns, kDurationRange);
   visit("rows", &Step::rows, up_to(limits::kRows));
+  visit("io_mb", &Step::io_mb, up_to(static_cast<float>(limits::kStepDataMb)));
+  visit("bynet_mb", &Step::bynet_mb, up_to(static_cast<float>(limits::kStepDataMb)));
   visit("cpu_ppm", &Step::cpu_ppm, up_to(kWholeCorePpm));
   visit("place", &Step::place, kWordRange);
   visit("amps", &Step::amps, up_to(limits::kAmps));
@@ -141,6 +145,7 @@ void visit_step(const TraceNames& names, auto visit) {
   visit("target_tables", &Step::target_tables, Range{1, limits::kTargetTables});
   visit("by_key", &Step::by_key, up_to(true));
   visit("joins_previous", &Step::joins_previous, up_to(true));
+  visit("lock_wait", &Step::lock_wait, up_to(true));
 }
 
 void visit_totals(auto visit) {

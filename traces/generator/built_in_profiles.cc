@@ -59,6 +59,7 @@ p99_s = 4.6
 max_s = 60
 parse_s = 0.01
 cpu = 0.055
+io_mb_per_s = 2
 rows = 200
 
 [class.reports]
@@ -70,6 +71,8 @@ p99_s = 100
 max_s = 600
 parse_s = 0.05
 cpu = 0.035
+io_mb_per_s = 4
+bynet_mb_per_s = 2
 skew = 15
 rows = 20000
 table = "mart"
@@ -86,6 +89,8 @@ p99_s = 220
 max_s = 900
 parse_s = 0.03
 cpu = 0.025
+io_mb_per_s = 4
+bynet_mb_per_s = 2
 skew = 10
 table = "mart"
 tables = 400
@@ -105,6 +110,8 @@ p99_s = 100
 max_s = 120
 parse_s = 0.03
 cpu = 0.055
+io_mb_per_s = 4
+bynet_mb_per_s = 2
 skew = 10
 
 [class.fastloads]

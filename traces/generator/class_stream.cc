@@ -70,6 +70,7 @@ void ClassStream::append_request(RequestBatch& batch, bool with_labels) {
     step.table = table;
     if (step.by_key) step.place = key;
     set_demand(step, run_s * planned.share);
+    set_data(step);
   }
 }
 
@@ -100,6 +101,19 @@ void ClassStream::set_demand(Step& step, double run_s) const {
   step.hot_ns = whole_microseconds(hot_s);
   step.total_ns =
       whole_microseconds((run_s - hot_s) * (amps == 0 ? system_amps_ : std::min(amps, system_amps_)));
+}
+
+// Whole megabytes would lose the small steps, and every digit would not pack. These are 1/64 of one.
+void ClassStream::set_data(Step& step) const {
+  constexpr double kParts = 64;
+  const double demand_s = summed_demand_ns(step, 1) / kSecond;
+  const auto mb = [&](double mb_per_s) {
+    return static_cast<float>(std::min(
+        static_cast<double>(round_nanos(demand_s * mb_per_s * kParts)) / kParts, limits::kStepDataMb));
+  };
+  if (given_.io_mb_per_s > 0) step.io_mb = mb(given_.io_mb_per_s);
+  if (given_.bynet_mb_per_s > 0 && step.kind == StepKind::kRedistribute)
+    step.bynet_mb = mb(given_.bynet_mb_per_s);
 }
 
 }  // namespace ampflow::traces

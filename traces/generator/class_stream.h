@@ -44,6 +44,7 @@ class ClassStream {
   double draw_gap();
   double draw_run_s();
   std::uint32_t draw_key();
+  void set_data(Step& step) const;
   void set_demand(Step& step, double run_s) const;
 
   const RequestClass& given_;

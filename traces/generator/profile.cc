@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/input_error.h"
 #include "core/limits.h"
@@ -59,6 +60,8 @@ const std::map<std::string, void (*)(RequestClass&, const Setting&)>& class_keys
     {"class.NAME.max_s", [](auto& c, auto& v) { c.max_s = v.number(1e-6, kRunMaxS); }},
     {"class.NAME.parse_s", [](auto& c, auto& v) { c.parse_s = v.number(0, kRunMaxS); }},
     {"class.NAME.cpu", [](auto& c, auto& v) { c.cpu = v.number(0, 1); }},
+    {"class.NAME.io_mb_per_s", [](auto& c, auto& v) { c.io_mb_per_s = v.number(0, 1e4); }},
+    {"class.NAME.bynet_mb_per_s", [](auto& c, auto& v) { c.bynet_mb_per_s = v.number(0, 1e4); }},
     {"class.NAME.skew", [](auto& c, auto& v) { c.skew = v.number(0, 100); }},
     {"class.NAME.amps", [](auto& c, auto& v) { c.amps = v.integer(1, limits::kAmps); }},
     {"class.NAME.rows", [](auto& c, auto& v) { c.rows = v.integer(std::int64_t{0}, limits::kRows); }},
@@ -176,20 +179,31 @@ Profile::Profile(std::string profile_name, std::span<const Setting> settings)
 }
 
 std::string Profile::system_toml() const {
-  std::map<std::string, std::map<std::string, std::string>> sections = {{"system", {}}};
+  // A key given twice is written once, with its last value. All stay in order, since that of lists counts.
+  std::vector<const Setting*> settings;
   for (const Setting& setting : system) {
-    const KeyParts key(setting.key);
+    const auto earlier = std::ranges::find_if(settings, [&](const Setting* one) {
+      return equal_ignoring_case(one->key, setting.key) && one->entry == setting.entry;
+    });
+    (earlier == settings.end() ? settings.emplace_back() : *earlier) = &setting;
+  }
+  std::vector<std::pair<std::string, std::string>> sections = {{"[system]", "[system]\n"}};  // id and text
+  for (const Setting* setting : settings) {
+    const KeyParts key(setting->key);
     const bool bare =
         key.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-    const std::string suffix = key.name.empty() ? "" : "." + (bare ? key.name : toml_string(key.name));
-    sections[key.section + suffix][key.last] = portable_toml(setting);
+    const std::string part = key.name.empty() ? "" : (bare ? key.name : toml_string(key.name));
+    const bool listed = !setting->entry.empty();
+    const std::string header =
+        listed ? "[[" + key.section + "]]" : "[" + key.section + (part.empty() ? "" : ".") + part + "]";
+    auto section =
+        std::ranges::find(sections, header + setting->entry, [](const auto& one) { return one.first; });
+    if (section == sections.end())
+      section = sections.emplace(section, header + setting->entry, header + "\n");
+    section->second += fmt::format("{}{} = {}\n", listed && !part.empty() ? part + "." : "", key.last,
+                                   portable_toml(*setting));
   }
-  std::string text;
-  for (const auto& [section, values] : sections) {
-    text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", section);
-    for (const auto& [key, value] : values) text += fmt::format("{} = {}\n", key, value);
-  }
-  return text;
+  return fmt::to_string(fmt::join(std::views::values(sections), "\n"));
 }
 
 std::string profile_text(const std::string& name, const std::string& encoding) {

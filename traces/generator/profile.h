@@ -32,6 +32,8 @@ struct RequestClass {
   double max_s = 3'600;
   double parse_s = 0;
   double cpu = 0;
+  double io_mb_per_s = 0;
+  double bynet_mb_per_s = 0;
   double skew = 0;
   int amps = 0;
   std::int64_t rows = 0;

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/cpu_share.h"
+#include "core/bands.h"
 #include "replay/engine/shard/cohort.h"
 #include "replay/engine/shard/finish_queue-inl.h"
 

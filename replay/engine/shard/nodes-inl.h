@@ -12,110 +12,35 @@
 #include <vector>
 
 #include "replay/engine/message.h"
-#include "replay/engine/shard/amp_queues-inl.h"
-#include "replay/engine/shard/awt_pool-inl.h"
 #include "replay/engine/shard/due_times-inl.h"
-#include "replay/engine/shard/ladder.h"
 #include "replay/engine/shard/lock_manager.h"
-#include "replay/engine/shard/node_cpu-inl.h"
+#include "replay/engine/shard/node_layout-inl.h"
+#include "replay/engine/shard/part-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 
-// A shard's part of one message, and how far its tasks have come.
-struct Part {
-  // What every task touches comes first.
-  HoldTotals holds;
-  Nanos last_release_ns = 0;
-  int unreleased = 0;
-  int unstarted = 0;  // tasks that lack their AWT or their lock
-  Nanos last_begin_ns = 0;
-  Nanos earliest_worked_ns = 0;  // for the tasks that have started
-  Message message;
-
-  CohortPlace slowest;    // the one that set earliest_worked_ns, if it can be slowed
-  Nanos last_awt_ns = 0;  // kept only if it takes a lock
-  Slot flight = kNoSlot;
-  bool asked_blocked = false;
-  std::vector<Cohort> kept;  // idle on their AWTs until a release is ordered
-};
-
-struct alignas(64) Block {
-  int first_amp = 0;
-  int amps = 0;
-  LaneMask all_lanes = 0;
-  // AWTs given back at this instant on AMPs with a queue. Each lets at most one message start.
-  LaneMask freed = 0;
-  LaneMask freed_several = 0;
-  LaneMask passed_on = 0;
-  std::uint32_t node = 0;
-  std::vector<Ladder> ladders;  // by ladder_of_table_
-  AmpQueues queues;
-  AwtPool awts;
-};
-
-struct Node {
-  int first_amp;
-  int end_amp;
-  int first_block;
-  int end_block;
-  NodeCpu cpu;
-};
-
 // The life of a shard's tasks: from delivery through queue, AWT, lock and CPU to release.
-class Nodes {
+class Nodes : protected NodeLayout {
  protected:
-  Nodes(const System& system, std::span<const NodeSpec> nodes, bool log_holds)
-      : system_(system),
+  Nodes(const System& system, std::span<const NodeSpec> nodes, std::span<const std::uint16_t> node_of_amp,
+        bool log_holds)
+      : NodeLayout(system, nodes, node_of_amp),
+        system_(system),
         awt_rules_(system.awt),
         log_holds_(log_holds),
-        first_amp_(nodes.front().first_amp),
-        end_amp_(nodes.back().first_amp + nodes.back().amps),
         due_ns_(nodes.size()) {
-    for (const NodeSpec& spec : nodes) add_node(spec);
-    std::uint16_t ladders = 0;
-    for (const TableRules& table : system.tables) {
-      ladder_of_table_.push_back(ladders);
-      if (table.amp_rows.empty()) continue;
-      ++ladders;
-      for (Block& block : blocks_) {
-        block.ladders.emplace_back(std::span(table.amp_rows).subspan(block.first_amp, block.amps));
-      }
-    }
+    for (std::size_t block = 0; block < blocks_.size(); ++block) locks_.add_block();
   }
-
-  void add_node(const NodeSpec& spec) {
-    const int first_block = static_cast<int>(blocks_.size());
-    const int end_amp = spec.first_amp + spec.amps;
-    for (int amp = spec.first_amp; amp < end_amp; amp += kBlockLanes) {
-      Block& block = blocks_.emplace_back();
-      block.first_amp = amp;
-      block.amps = std::min(kBlockLanes, end_amp - amp);
-      block.all_lanes = lanes_between(0, block.amps);
-      locks_.add_block();
-      block.node = static_cast<std::uint32_t>(nodes_.size());
-      block_of_amp_.insert(block_of_amp_.end(), block.amps, static_cast<std::uint16_t>(blocks_.size() - 1));
-    }
-    nodes_.push_back(
-        {spec.first_amp, end_amp, first_block, static_cast<int>(blocks_.size()), NodeCpu(spec.capacity_ppm)});
-  }
-
-  [[nodiscard]] int block_of(int amp) const { return block_of_amp_[amp - first_amp_]; }
 
   void deliver(const Order& order) {
-    const AmpRange& amps = order.message.amps;
-
     if (order.part >= parts_.size()) parts_.resize(order.part + 1);
     Part& part = parts_[order.part];
-    part.message = order.message;
-    part.flight = order.flight;
-    part.last_awt_ns = part.last_begin_ns = part.last_release_ns = part.earliest_worked_ns = 0;
-    part.slowest = {};
-    part.holds = {};
-    if (amps.count == 1) return deliver_to_amp(order.part, part, order.at_ns);
+    part.reset(order);
+    if (part.message.amps.count == 1) return deliver_to_amp(order.part, part, order.at_ns);
 
-    part.unstarted = part.unreleased = amps.count_within(first_amp_, end_amp_);
-    const auto [first_node, last_node] = nodes_spanned(amps);
+    part.unstarted = part.unreleased = part.message.count_within(first_amp_, end_amp_);
+    const auto [first_node, last_node] = nodes_spanned(part.message);
     for (std::size_t node = first_node; node <= last_node; ++node)
       deliver_to_node(node, order.part, part, order.at_ns);
   }
@@ -124,18 +49,13 @@ class Nodes {
     part.unstarted = part.unreleased = 1;
     const int block = block_of(part.message.amps.first);
     const std::size_t node = blocks_[block].node;
-    catch_up(node, now_ns);
+    if (!part.message.follows_on_node) catch_up(node, now_ns);
     ++work_done_;
     offer(nodes_[node], block, part,
-          {LaneMask{1} << (part.message.amps.first - blocks_[block].first_amp), slot, 1}, now_ns);
+          {LaneMask{1} << (part.message.amps.first - blocks_[block].first_amp), slot,
+           std::max<std::uint32_t>(1, part.message.amps_on_node)},
+          now_ns);
     settle(node, now_ns);
-  }
-
-  // Some of those between may have none of `amps`.
-  [[nodiscard]] HWY_INLINE std::pair<std::size_t, std::size_t> nodes_spanned(const AmpRange& amps) const {
-    if (amps.wrapped_end() > 0) return {0, nodes_.size() - 1};
-    return {blocks_[block_of(std::max(first_amp_, amps.first))].node,
-            blocks_[block_of(std::min(end_amp_, amps.end()) - 1)].node};
   }
 
   HWY_INLINE void catch_up(std::size_t node, Nanos now_ns) {
@@ -145,12 +65,13 @@ class Nodes {
   HWY_INLINE void deliver_to_node(std::size_t index, Slot slot, Part& part, Nanos now_ns) {
     Node& node = nodes_[index];
     const Message& message = part.message;
-    const auto amps_on_node =
-        static_cast<std::uint32_t>(message.amps.count_within(node.first_amp, node.end_amp));
+    const std::uint32_t amps_on_node =
+        message.amps_on_node > 0 ? message.amps_on_node
+                                 : message.amps.count_within(node.first_amp, node.first_amp + node.amps);
     if (amps_on_node == 0) return;
-    catch_up(index, now_ns);
+    if (!message.follows_on_node) catch_up(index, now_ns);
     ++work_done_;
-    const bool whole_node = static_cast<int>(amps_on_node) == node.end_amp - node.first_amp;
+    const bool whole_node = static_cast<int>(amps_on_node) == node.amps && message.amps_on_node == 0;
     for (int block_index = node.first_block; block_index < node.end_block; ++block_index) {
       Block& block = blocks_[block_index];
       const LaneMask lanes =
@@ -163,7 +84,7 @@ class Nodes {
   HWY_INLINE void offer(Node& node, int block_index, Part& part, const Waiter& asking, Nanos now_ns) {
     const Message& message = part.message;
     Block& block = blocks_[block_index];
-    const LaneMask granted = block.awts.take(awt_rules_, message.type, asking.lanes);
+    const LaneMask granted = take_awts(node, block, message.type, asking.lanes);
     if (granted != 0) start(node, block_index, part, {granted, asking.part, asking.amps_on_node}, now_ns);
     if (granted == asking.lanes) return;
     block.queues.push(message.type, message.priority,
@@ -201,7 +122,9 @@ class Nodes {
     locks_.grants.clear();
   }
 
-  HWY_INLINE void settle(std::size_t node, Nanos now_ns) { due_ns_[node] = nodes_[node].cpu.settle(now_ns); }
+  HWY_INLINE void settle(std::size_t node, Nanos now_ns) {
+    due_ns_[node] = nodes_[node].tasks.settle(sharing_.shares, now_ns);
+  }
 
   // The waiter's tasks have had their AWTs since `awt_ns`, and now have any lock that they need.
   HWY_INLINE void begin(Node& node, int block_index, Part& part, const Waiter& waiter, Nanos awt_ns,
@@ -247,26 +170,21 @@ class Nodes {
                         .start_ns = awt_ns,
                         .part = hot.part,
                         .block = static_cast<std::uint16_t>(block_of(demand.hot_amp))};
-    run(node, part, cohort, demand.on_hot_amp(system_), hot.amps_on_node, now_ns);
+    run(node, part, cohort, demand.on_amp(system_, demand.hot_amp), hot.amps_on_node, now_ns);
   }
 
   HWY_INLINE static void run(Node& node, Part& part, const Cohort& cohort, Nanos demand_ns,
                              std::uint32_t amps_on_node, Nanos now_ns) {
-    const std::uint32_t cpu_ppm = part.message.demand.cpu_ppm;
+    const bool wants_nothing = part.message.demand.wants_nothing();
     CohortPlace place;
-    if (cpu_ppm == 0) {
-      node.cpu.add_idle(cohort, demand_ns, now_ns);
+    if (wants_nothing) {
+      node.tasks.add_idle(cohort, demand_ns, now_ns);
     } else {
-      place = node.cpu.add(cohort, demand_ns, cpu_ppm,
-                           cpu_claim(cpu_ppm, part.message.priority, amps_on_node), now_ns);
+      place = node.tasks.add(cohort, demand_ns, part.message, amps_on_node, now_ns);
     }
     if (now_ns + demand_ns <= part.earliest_worked_ns) return;
     part.earliest_worked_ns = now_ns + demand_ns;
-    if (cpu_ppm > 0) part.slowest = place;
-  }
-
-  [[nodiscard]] const Ladder& ladder_of(const Block& block, const Demand& demand) const {
-    return block.ladders[ladder_of_table_[demand.table]];
+    if (!wants_nothing) part.slowest = place;
   }
 
   // The cohort has nothing left to do, and holds its AWTs until it is released.
@@ -277,7 +195,7 @@ class Nodes {
                         .block = static_cast<std::uint16_t>(block),
                         .rung = Cohort::kReleased};
     if (part.message.release_ns == kNever) return part.kept.push_back(cohort);
-    nodes_[blocks_[cohort.block].node].cpu.add_idle(
+    nodes_[blocks_[cohort.block].node].tasks.add_idle(
         cohort, std::max<Nanos>(0, part.message.release_ns - now_ns), now_ns);
   }
 
@@ -296,7 +214,7 @@ class Nodes {
     Node& node = nodes_[index];
     Nanos now_ns = due_ns_[index];
     do {
-      node.cpu.finish_due(now_ns, [&](Cohort& cohort, const Cohort& next) HWY_ATTR {
+      node.tasks.finish_due(now_ns, [&](Cohort& cohort, const Cohort& next) HWY_ATTR {
         __builtin_prefetch(&parts_[next.part].holds);
         __builtin_prefetch(&parts_[next.part].message);
         blocks_[next.block].queues.prefetch_first(std::countr_zero(next.lanes));
@@ -310,12 +228,12 @@ class Nodes {
         if (blocks_[block].freed != 0) serve_queues(node, block, now_ns);
       }
       ++work_done_;
-      now_ns = node.cpu.settle(now_ns);
+      now_ns = node.tasks.settle(sharing_.shares, now_ns);
     } while (now_ns < until_ns);
     due_ns_[index] = now_ns;
   }
 
-  HWY_INLINE NodeCpu::Stopped finish(Cohort& cohort, Nanos now_ns) {
+  HWY_INLINE RunningTasks::Stopped finish(Cohort& cohort, Nanos now_ns) {
     Part& part = parts_[cohort.part];
     const Demand& demand = part.message.demand;
     Block& block = blocks_[cohort.block];
@@ -336,7 +254,7 @@ class Nodes {
       release(block, part, done, now_ns - cohort.start_ns, now_ns);
     }
     cohort.lanes &= ~done;
-    return {std::popcount(done), demand.cpu_ppm};
+    return {std::popcount(done), demand.wants};
   }
 
   HWY_INLINE void release(Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
@@ -347,24 +265,23 @@ class Nodes {
         block.queues.waiting_types() == 1U << type ? lanes & block.queues.waiting() & ~block.passed_on : 0;
     block.passed_on |= passed;
     if (lanes != passed) give_back(block, type, lanes & ~passed);
-    if (HWY_UNLIKELY(log_holds_)) log_holds(block, part.message, lanes, held_ns, part.message.demand.cpu_ppm);
-    count_holds(block, part, lanes, held_ns);
+    if (HWY_UNLIKELY(log_holds_))
+      log_holds(block, part.message, lanes, held_ns, part.message.demand.wants[kCpu]);
+    part.count_holds(block.first_amp, lanes, held_ns);
     count_released(part, lanes, now_ns);
   }
 
+  HWY_INLINE LaneMask take_awts(Node& node, Block& block, WorkType type, LaneMask lanes) {
+    const LaneMask granted = block.awts.take(awt_rules_, type, lanes);
+    node.awts_max = std::max(node.awts_max, node.awts += std::popcount(granted));
+    return granted;
+  }
+
   HWY_INLINE void give_back(Block& block, WorkType type, LaneMask lanes) {
+    nodes_[block.node].awts -= std::popcount(lanes);
     block.awts.give_back(awt_rules_, type, lanes);
     block.freed_several |= block.freed & lanes;
     block.freed |= lanes & block.queues.waiting();
-  }
-
-  HWY_INLINE static void count_holds(const Block& block, Part& part, LaneMask lanes, Nanos held_ns) {
-    const int tasks = std::popcount(lanes);
-    part.holds.add({.sum_ns = WideNanos{held_ns} * tasks,
-                    .longest_ns = held_ns,
-                    .shortest_ns = held_ns,
-                    .count = static_cast<std::uint32_t>(tasks),
-                    .longest_amp = block.first_amp + std::countr_zero(lanes)});
   }
 
   HWY_INLINE void count_released(Part& part, LaneMask lanes, Nanos now_ns) {
@@ -388,7 +305,7 @@ class Nodes {
       const auto type = static_cast<WorkType>(std::bit_width(types) - 1);
       types &= ~(1U << type);
       for (LaneMask asking = freed & block.queues.waiting(type); asking != 0;) {
-        const LaneMask granted = block.awts.take(awt_rules_, type, asking);
+        const LaneMask granted = take_awts(node, block, type, asking);
         if (granted == 0) break;
         start_queued(node, block_index, type, granted, now_ns);
         freed &= ~granted | several;
@@ -399,16 +316,13 @@ class Nodes {
 
   HWY_NOINLINE void log_holds(const Block& block, const Message& message, LaneMask lanes, Nanos held_ns,
                               std::uint32_t cpu_ppm) {
-    const Demand& demand = message.demand;
     while (lanes != 0) {
       const int lane = std::countr_zero(lanes);
       const int amp = block.first_amp + lane;
-      // The hot AMP is always a cohort of its own, so tasks that end together had the same demand.
-      const Nanos demand_ns =
-          demand.on_ordinary_amp(system_, amp) + (amp == demand.hot_amp ? demand.hot_ns : 0);
       const int amps = std::countr_one(lanes >> lane);
+      // The hot AMP is always a cohort of its own, so tasks that end together had the same demand.
       hold_log_.push_back({message.request, static_cast<std::uint16_t>(amp), static_cast<std::uint16_t>(amps),
-                           held_ns, cpu_part(demand_ns, cpu_ppm)});
+                           held_ns, cpu_part(message.demand.on_amp(system_, amp), cpu_ppm)});
       lanes &= ~lanes_between(0, lane + amps);
     }
   }
@@ -422,17 +336,12 @@ class Nodes {
   const System& system_;
   const AwtRules awt_rules_;
   const bool log_holds_;
-  const int first_amp_;
-  const int end_amp_;
   std::uint32_t work_done_ = 0;
   Nanos now_ns_ = 0;  // the last instant of the last round
-  std::vector<Node> nodes_;
-  std::vector<Block> blocks_;
+  Sharing sharing_;
   DueTimes due_ns_;
   std::vector<Part> parts_;
   LockManager locks_;
-  std::vector<std::uint16_t> block_of_amp_;
-  std::vector<std::uint16_t> ladder_of_table_;
   std::vector<Report> reports_;
   std::vector<HoldRun> hold_log_;
 };

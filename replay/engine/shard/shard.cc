@@ -4,8 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include <tuple>
-#include <utility>
 #include "replay/engine/shard/report_order.h"
 
 // The whole shard is compiled for each target, so that its kernels are inlined and dispatch is paid once.
@@ -22,8 +20,9 @@ namespace {
 
 class SimdShard final : public Shard, private Nodes {
  public:
-  SimdShard(const System& system, std::span<const NodeSpec> nodes, bool log_holds)
-      : Nodes(system, nodes, log_holds) {}
+  SimdShard(const System& system, std::span<const NodeSpec> nodes, std::span<const std::uint16_t> node_of_amp,
+            bool log_holds)
+      : Nodes(system, nodes, node_of_amp, log_holds) {}
 
   void carry_out(std::span<const Order> orders) override {
     if (std::exchange(round_over_, false)) reports_.clear();
@@ -42,6 +41,8 @@ class SimdShard final : public Shard, private Nodes {
         abort(order.part, order.at_ns);
       } else if (order.kind == Order::Kind::kAfterAbort) {
         start_after_abort(order.at_ns);
+      } else if (order.kind == Order::Kind::kReshare) {
+        reshare(order.at_ns);
       }
     }
   }
@@ -58,6 +59,7 @@ class SimdShard final : public Shard, private Nodes {
     return reports_;
   }
 
+  void set_sharing(const Sharing& sharing) override { sharing_ = sharing; }
   std::vector<HoldRun>& hold_log() override { return hold_log_; }
 
   [[nodiscard]] Nanos earliest_worked_ns(Slot slot, Nanos now_ns) const override {
@@ -116,10 +118,17 @@ class SimdShard final : public Shard, private Nodes {
     }
   }
 
-  SaturatedSpan close_period(Nanos end_ns, Nanos next_start_ns, std::span<AmpSample> samples) override {
+  SaturatedSpan close_period(Nanos end_ns, Nanos next_start_ns, std::span<AmpSample> amps,
+                             std::span<NodeSample> nodes) override {
+    for (Node& node : nodes_) {
+      nodes[node.number] = {.used = node.tasks.close_period(end_ns, next_start_ns),
+                            .amps = node.amps,
+                            .awts_inuse = node.awts,
+                            .awts_inuse_max = std::exchange(node.awts_max, node.awts)};
+    }
     SaturatedSpan saturated;
     for (Block& block : blocks_) {
-      const std::span<AmpSample> own = samples.subspan(block.first_amp, block.amps);
+      const std::span<AmpSample> own = amps.subspan(block.first_amp, block.amps);
       block.awts.close_period(awt_rules_, own);
       saturated.add(block.queues.close_period(end_ns, next_start_ns, own));
     }
@@ -127,6 +136,15 @@ class SimdShard final : public Shard, private Nodes {
   }
 
  private:
+  void reshare(Nanos now_ns) {
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+      Rates capacity = system_.nodes[nodes_[index].number].capacity;
+      if (sharing_.bynet_halved && capacity[kBynet] != kUnlimited) capacity[kBynet] /= 2;
+      nodes_[index].tasks.set_capacity(capacity);
+      settle(index, now_ns);
+    }
+  }
+
   void unlock(Slot request, Nanos now_ns) {
     locks_.release(request, [&](std::uint16_t block) HWY_ATTR { catch_up(blocks_[block].node, now_ns); });
     if (!locks_.grants.empty()) begin_granted(now_ns);
@@ -140,7 +158,7 @@ class SimdShard final : public Shard, private Nodes {
     const auto end_hold = [&](int block, LaneMask lanes, Nanos awt_ns) HWY_ATTR {
       give_back(blocks_[block], message.type, lanes);
       if (log_holds_) log_holds(blocks_[block], message, lanes, now_ns - awt_ns, 0);
-      count_holds(blocks_[block], part, lanes, now_ns - awt_ns);
+      part.count_holds(blocks_[block].first_amp, lanes, now_ns - awt_ns);
       count_released(part, lanes, now_ns);
     };
     const auto end_cohort = [&](const Cohort& cohort) HWY_ATTR {
@@ -148,11 +166,11 @@ class SimdShard final : public Shard, private Nodes {
     };
     std::ranges::for_each(std::exchange(part.kept, {}), end_cohort);
 
-    const auto [first_node, last_node] = nodes_spanned(message.amps);
+    const auto [first_node, last_node] = nodes_spanned(message);
     for (std::size_t index = first_node; index <= last_node; ++index) {
       Node& node = nodes_[index];
       aborted_on_.push_back(index);
-      node.cpu.remove(slot, message.demand.cpu_ppm, end_cohort);
+      node.tasks.remove(slot, message.demand.wants, end_cohort);
       for (int block = node.first_block; block < node.end_block; ++block) {
         const LaneMask queued = blocks_[block].queues.withdraw(message.type, message.priority, slot, now_ns);
         if (queued != 0) count_released(part, queued, now_ns);
@@ -181,8 +199,9 @@ class SimdShard final : public Shard, private Nodes {
 
 }  // namespace
 
-Shard* new_shard(const System& system, std::span<const NodeSpec> nodes, bool log_holds) {
-  return new SimdShard(system, nodes, log_holds);
+Shard* new_shard(const System& system, std::span<const NodeSpec> nodes,
+                 std::span<const std::uint16_t> node_of_amp, bool log_holds) {
+  return new SimdShard(system, nodes, node_of_amp, log_holds);
 }
 
 }  // namespace ampflow::engine::HWY_NAMESPACE
@@ -193,8 +212,9 @@ namespace ampflow::engine {
 
 HWY_EXPORT(new_shard);
 
-std::unique_ptr<Shard> make_shard(const System& system, std::span<const NodeSpec> nodes, bool log_holds) {
-  return std::unique_ptr<Shard>(HWY_DYNAMIC_DISPATCH(new_shard)(system, nodes, log_holds));
+std::unique_ptr<Shard> make_shard(const System& system, std::span<const NodeSpec> nodes,
+                                  std::span<const std::uint16_t> node_of_amp, bool log_holds) {
+  return std::unique_ptr<Shard>(HWY_DYNAMIC_DISPATCH(new_shard)(system, nodes, node_of_amp, log_holds));
 }
 
 }  // namespace ampflow::engine

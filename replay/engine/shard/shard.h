@@ -33,6 +33,8 @@ class Shard {
   virtual void carry_out(std::span<const Order> orders) = 0;
   // Ends the round before `until_ns`. Returns its reports in order of time, and then a kRoundEnd.
   virtual std::span<const Report> advance(Nanos until_ns) = 0;
+  // To be followed by a kReshare order.
+  virtual void set_sharing(const Sharing& sharing) = 0;
   // The holds that have ended, if the shard was asked to log them. The caller clears it.
   virtual std::vector<HoldRun>& hold_log() = 0;
 
@@ -50,13 +52,16 @@ class Shard {
   [[nodiscard]] virtual std::vector<Slot> queued_requests(int amp) const = 0;
 
   [[nodiscard]] virtual int queue_depth(WorkType type, int amp) const = 0;
-  // These two fill in the shard's own AMPs, in spans that cover the whole system.
+  // These two fill in the shard's own AMPs and nodes, in spans that cover the whole system.
   virtual void read_queue_depths(WorkType type, std::span<std::int32_t> depths) const = 0;
   // Ends a period at `end_ns`, and starts the next at `next_start_ns`.
-  virtual SaturatedSpan close_period(Nanos end_ns, Nanos next_start_ns, std::span<AmpSample> samples) = 0;
+  virtual SaturatedSpan close_period(Nanos end_ns, Nanos next_start_ns, std::span<AmpSample> amps,
+                                     std::span<NodeSample> nodes) = 0;
 };
 
-// Built for the best SIMD target that is allowed. `nodes` are consecutive nodes of `system`.
-std::unique_ptr<Shard> make_shard(const System& system, std::span<const NodeSpec> nodes, bool log_holds);
+// Built for the best SIMD target that is allowed. `nodes` are consecutive nodes of `system`. `node_of_amp`
+// covers the whole system, and is empty if every AMP is on its own node.
+std::unique_ptr<Shard> make_shard(const System& system, std::span<const NodeSpec> nodes,
+                                  std::span<const std::uint16_t> node_of_amp, bool log_holds);
 
 }  // namespace ampflow::engine

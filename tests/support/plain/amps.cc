@@ -5,14 +5,29 @@
 #include <numeric>
 #include <utility>
 
+#include "core/fair_share.h"
+
 namespace ampflow::test {
 
 using State = PlainTask::State;
 
-PlainAmps::PlainAmps(const System& system) : system_(system), amps_(system.amps) {
-  for (int node = 0; node < std::ssize(system.nodes); ++node) {
-    node_of_amp_.insert(node_of_amp_.end(), system.nodes[node].amps, node);
-  }
+void PlainTask::run_at(double cpu_speed) {
+  if (cpu_speed == 1 || wants[kCpu] == 0) return;
+  const double cpu = wants[kCpu] / 1e6;
+  const double scale = 1 - cpu + cpu / cpu_speed;
+  for (Nanos* ns : {&base_ns, &hot_ns}) *ns = round_nanos(static_cast<double>(*ns) * scale);
+  ns_per_row *= scale;
+  for (int resource = 0; resource < kResources; ++resource)
+    wants[resource] =
+        static_cast<std::uint32_t>(round_nanos(wants[resource] / (resource == kCpu ? cpu_speed : 1) / scale));
+}
+
+PlainAmps::PlainAmps(const System& system, const hashmap::Health& health)
+    : system_(system),
+      amps_(system.amps),
+      health_(health),
+      nodes_(system.nodes.size()),
+      in_use_(nodes_.size()) {
   for (Amp& amp : amps_)
     amp.sample.available = amp.sample.available_min = static_cast<std::int16_t>(system.awt.unassigned);
 }
@@ -48,7 +63,7 @@ PlainTask* PlainAmps::next_from_queue(int amp_number) {
   for (PlainTask& task : tasks) {
     if (task.amp != amp_number || task.state != State::kQueued || !may_start(amp, task.type)) continue;
     if (next == nullptr || task.type > next->type ||
-        (task.type == next->type && task.priority < next->priority))
+        (task.type == next->type && task.rules.priority < next->rules.priority))
       next = &task;
   }
   if (next == nullptr) return nullptr;
@@ -82,33 +97,41 @@ void PlainAmps::look_at(Amp& amp) {
   sample.flow_controlled = closed;
 }
 
-void PlainAmps::set_speeds() {
-  std::vector<std::map<BandKey, BandLoad>> bands(system_.nodes.size());
-  std::vector<std::int64_t> wanted_ppm(system_.nodes.size());
-  const auto uses_cpu = [](const PlainTask& task) {
-    return task.state == State::kRunning && task.cpu_ppm > 0;
-  };
-  for (const PlainTask& task : tasks) {
-    if (!uses_cpu(task)) continue;
-    const CpuClaim claim = cpu_claim(task.cpu_ppm, task.priority, task.amps_on_node);
-    BandLoad& band = bands[node_of_amp_[task.amp]][claim.band];
-    band = {band.want_ppm + task.cpu_ppm, band.weight + claim.weight, claim.band};
-    wanted_ppm[node_of_amp_[task.amp]] += task.cpu_ppm;
+void PlainAmps::look_at_nodes() {
+  for (NodeSample& node : nodes_) node.amps = node.awts_inuse = 0;
+  for (int amp = 0; amp < system_.amps; ++amp) {
+    NodeSample& node = nodes_[health_.node_of_amp[amp]];
+    ++node.amps;
+    node.awts_inuse_max = std::max(node.awts_inuse_max, node.awts_inuse += awts_in_use(amp));
   }
-  std::vector<std::map<BandKey, Speed>> speeds(bands.size());
-  for (std::size_t node = 0; node < bands.size(); ++node) {
-    if (wanted_ppm[node] <= system_.nodes[node].capacity_ppm) continue;
-    std::vector<const BandLoad*> loads;
-    for (const auto& [key, band] : bands[node]) loads.push_back(&band);
-    share_cpu(loads, system_.nodes[node].capacity_ppm,
-              [&](const BandLoad* band, Speed speed) { speeds[node][band->key] = speed; });
-  }
+}
+
+void PlainAmps::set_speeds(const Shares& shares) {
+  look_at_nodes();
+  std::vector<std::map<BandKey, BandLoad>> bands(nodes_.size());
+  std::vector<std::pair<PlainTask*, const BandLoad*>> members;
+  std::ranges::fill(in_use_, Rates{});
   for (PlainTask& task : tasks) {
-    const std::map<BandKey, Speed>& shared = speeds[node_of_amp_[task.amp]];
-    task.speed = uses_cpu(task) && !shared.empty()
-                     ? shared.at(cpu_claim(task.cpu_ppm, task.priority, task.amps_on_node).band)
-                     : kFullSpeed;
+    if (task.state != State::kRunning || task.wants == Wants{}) continue;
+    const BandClaim claim = band_claim(task.wants, task.rules.priority, task.rules.share_class,
+                                       task.amps_on_node, system_.nodes[task.node].capacity);
+    BandLoad& band = bands[task.node][claim.band];
+    band.key = claim.band;
+    band.weight += claim.weight;
+    for (int resource = 0; resource < kResources; ++resource) {
+      band.wanted[resource] += task.wants[resource];
+      in_use_[task.node][resource] += task.wants[resource];
+    }
+    members.emplace_back(&task, &band);
   }
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    std::vector<BandLoad*> loads;
+    for (auto& [key, band] : bands[node]) loads.push_back(&band);
+    Rates capacity = system_.nodes[node].capacity;
+    if (health_.bynet_halved && capacity[kBynet] != kUnlimited) capacity[kBynet] /= 2;
+    in_use_[node] = share_node<BandLoad>(loads, in_use_[node], capacity, shares);
+  }
+  for (const auto& [task, band] : members) task->speed = band->allowed;
 }
 
 Nanos PlainAmps::next_finish_ns() const {
@@ -128,6 +151,10 @@ void PlainAmps::pass_time(Nanos until_ns) {
   for (PlainTask& task : tasks) {
     if (task.state == State::kRunning) task.left -= static_cast<__int128>(elapsed_ns) * task.speed;
   }
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    for (int resource = 0; resource < kResources; ++resource)
+      nodes_[node].used[resource] += WideNanos{elapsed_ns} * in_use_[node][resource];
+  }
   for (Amp& amp : amps_) {
     if (amp.sample.flow_controlled) amp.sample.flow_control_ns += elapsed_ns;
     if (amp.sample.queued == 0) continue;
@@ -139,7 +166,9 @@ void PlainAmps::pass_time(Nanos until_ns) {
 void PlainAmps::close_period(Observer& observer) {
   std::vector<AmpSample> samples(amps_.size());
   std::ranges::transform(amps_, samples.begin(), &Amp::sample);
-  observer.period_ended({.saturated = std::exchange(saturated_, {}), .amps = samples});
+  look_at_nodes();
+  observer.period_ended({.saturated = std::exchange(saturated_, {}), .amps = samples, .nodes = nodes_});
+  std::ranges::fill(nodes_, NodeSample{});
   for (Amp& amp : amps_) {
     amp.sample = {.available_min = amp.sample.available, .flow_controlled = amp.sample.flow_controlled};
     look_at(amp);

@@ -4,9 +4,10 @@
 #include <numeric>
 #include <vector>
 
-#include "core/cpu_share.h"
+#include "core/bands.h"
 #include "core/results.h"
 #include "core/system.h"
+#include "hashmap/outages.h"
 
 namespace ampflow::test {
 
@@ -14,12 +15,19 @@ namespace ampflow::test {
 struct PlainTask {
   enum class State : std::uint8_t { kQueued, kLocked, kRunning, kIdle };
 
+  [[nodiscard]] Nanos demand_ns() const { return base_ns + round_nanos(ns_per_row * rows) + hot_ns; }
+  void run_at(double cpu_speed);
+
   int message = 0;
   int amp = 0;
   WorkType type = kWork00;
-  Priority priority = Priority::kMedium;
-  Nanos demand_ns = 0;
-  std::uint32_t cpu_ppm = 0;
+  WorkloadRules rules{};
+  Nanos base_ns = 0;
+  Nanos hot_ns = 0;
+  double ns_per_row = 0;
+  double rows = 0;
+  Wants wants{};
+  int node = 0;
   std::uint32_t amps_on_node = 1;
 
   State state = State::kQueued;
@@ -32,7 +40,7 @@ struct PlainTask {
 // The AMPs of the plain simulator: their AWTs, queues, gates and CPUs, and what is sampled of them.
 class PlainAmps {
  public:
-  explicit PlainAmps(const System& system);
+  PlainAmps(const System& system, const hashmap::Health& health);
 
   // Queued tasks are in order of arrival.
   std::list<PlainTask> tasks;
@@ -47,7 +55,7 @@ class PlainAmps {
   PlainTask* next_from_queue(int amp);
   void give_back(const PlainTask& task);
 
-  void set_speeds();
+  void set_speeds(const Shares& shares);
   [[nodiscard]] Nanos next_finish_ns() const;
   void pass_time(Nanos until_ns);
   void close_period(Observer& observer);
@@ -62,10 +70,13 @@ class PlainAmps {
   [[nodiscard]] int unassigned_in_use(const Amp& amp) const;
   [[nodiscard]] bool may_start(const Amp& amp, WorkType type) const;
   void look_at(Amp& amp);
+  void look_at_nodes();
 
   const System& system_;
   std::vector<Amp> amps_;
-  std::vector<int> node_of_amp_;
+  const hashmap::Health& health_;
+  std::vector<NodeSample> nodes_;
+  std::vector<Rates> in_use_;  // by node
   Nanos now_ns_ = 0;
   SaturatedSpan saturated_;
 };

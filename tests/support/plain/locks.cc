@@ -116,9 +116,9 @@ std::map<int, std::set<int>> PlainSimulator::who_waits_for_whom() {
   }
   for (const PlainMessage& message : messages_) {
     if (message.aborted || !refused(message)) continue;
-    const PlainMessage* first = message.in_line ? &messages_[line_of(message).front()] : &message;
+    const PlainMessage* first = message.line != nullptr ? &messages_[message.line->front()] : &message;
     for (const PlainMessage* kept_out : {&message, first}) {
-      for (const PlainTask& task : kept_out->tasks) {
+      for (const PlainTask& task : tasks_of(*kept_out)) {
         if (amps_.gate_closed(task.amp, task.type)) wait_at(message.request, task.amp);
       }
     }
@@ -142,29 +142,33 @@ void PlainSimulator::check_for_deadlocks() {
     });
     oldest_by_victim[youngest] = oldest;
   }
-  if (!oldest_by_victim.empty()) abort(oldest_by_victim);
+  std::set<int> victims;
+  for (const auto& [victim, oldest] : oldest_by_victim) {
+    ++recording_.outcome.deadlocks;
+    requests_[oldest].victims.push_back(victim);
+    victims.insert(victim);
+  }
+  if (!victims.empty()) abort(victims);
   at(now_ns_ + (oldest_by_victim.empty() ? system_.deadlock_check_ns : 0), kChecks, 0, 0,
      [this] { check_for_deadlocks(); });
 }
 
-void PlainSimulator::abort(const std::map<int, int>& oldest_by_victim) {
-  for (const auto& [victim, oldest] : oldest_by_victim) {
-    ++recording_.outcome.deadlocks;
+void PlainSimulator::abort(const std::set<int>& victims) {
+  for (const int victim : victims) {
     PlainRequest& request = requests_[victim];
     ++request.attempt;
     request.next_step = request.unanswered = 0;
-    requests_[oldest].victims.push_back(victim);
+    for (const auto& [step, rules] : request.step_rules) group_work_ended(victim, step);
     unlock_later(victim);
   }
-  for (PlainMessage& message : messages_) message.aborted |= oldest_by_victim.contains(message.request);
+  for (PlainMessage& message : messages_) message.aborted |= victims.contains(message.request);
   for (auto& [place, line] : lines_) {
     const bool first_goes = !line.empty() && messages_[line.front()].aborted;
     std::erase_if(line, [&](int id) { return messages_[id].aborted; });
     if (first_goes && !line.empty()) send_again(line.front(), 0);
   }
   for (auto& [place, locks] : locks_) {
-    std::erase_if(locks.waiting,
-                  [&](const PlainLock& ask) { return oldest_by_victim.contains(ask.request); });
+    std::erase_if(locks.waiting, [&](const PlainLock& ask) { return victims.contains(ask.request); });
   }
   amps_.tasks.remove_if([&](const PlainTask& task) {
     if (!messages_[task.message].aborted) return false;

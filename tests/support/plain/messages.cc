@@ -9,12 +9,17 @@ void PlainSimulator::send_step(int number, int step_index) {
   const Step& step = requests_[number].steps[step_index];
   const TableRules& table = system_.tables[step.table];
   PlainMessage message{.request = number, .step = step_index};
+  PlainRequest& request = requests_[number];
+  request.step_rules[step_index] = request.catches_up ? WorkloadRules{.priority = Priority::kLow}
+                                                      : regime_->workloads[request.result.workload];
+  group_has_work(number, step_index);
   if (step.kind == StepKind::kFastexportSend) {
     const int named_amp = requests_[number].routes[step_index].amp;
     for (const int amp : amps_of(message, step, named_amp)) message.tasks.push_back({.amp = amp});
     set_demands(message.tasks, step, named_amp);
+    for (PlainTask& task : message.tasks) task.run_at(system_.nodes[0].cpu_speed);
     return reply(number, step_index,
-                 now_ns_ + std::ranges::max(message.tasks, {}, &PlainTask::demand_ns).demand_ns);
+                 now_ns_ + std::ranges::max(message.tasks, {}, &PlainTask::demand_ns).demand_ns());
   }
   message.receivers_to_follow = step.kind == StepKind::kRedistribute ? 1 : std::max(0, load_awts(step) - 1);
   message.unreleased_receivers = message.receivers_to_follow;
@@ -39,23 +44,30 @@ std::vector<int> PlainSimulator::amps_of(const PlainMessage& message, const Step
 }
 
 void PlainSimulator::set_demands(std::vector<PlainTask>& tasks, Step step, int hot_amp) const {
-  if (system_.cpu_speed != 1 && step.cpu_ppm > 0) {
-    const double cpu = step.cpu_ppm / 1e6;
-    const double scale = 1 - cpu + cpu / system_.cpu_speed;
-    for (Nanos* ns : {&step.each_ns, &step.total_ns, &step.hot_ns})
-      *ns = round_nanos(static_cast<double>(*ns) * scale);
-    step.cpu_ppm = static_cast<std::uint32_t>(round_nanos(step.cpu_ppm / system_.cpu_speed / scale));
-  }
   const std::vector<double>& amp_rows = system_.tables[step.table].amp_rows;
   const Nanos count = std::ssize(tasks);
   double rows = 0;
   for (const PlainTask& task : tasks) rows += amp_rows.empty() || count == 1 ? 0 : amp_rows[task.amp];
+  constexpr double kFastestKbPerS = 1 << 25;
+  const std::array data_kb = {0.0, step.io_mb * 1024.0, step.bynet_mb * 1024.0};
+  double all_ns = summed_demand_ns(step, static_cast<int>(count));
+  for (const Resource resource : {kDisk, kBynet}) {
+    const double least_ns = data_kb[resource] / kFastestKbPerS * 1e9;
+    const Nanos more_ns = system_.limited[resource] && least_ns > all_ns
+                              ? round_nanos((least_ns - all_ns) / static_cast<double>(count)) + 1
+                              : 0;
+    step.each_ns += more_ns;
+    all_ns += static_cast<double>(more_ns * count);
+  }
   for (PlainTask& task : tasks) {
-    const Nanos part_ns = rows > 0
-                              ? round_nanos(static_cast<double>(step.total_ns) / rows * amp_rows[task.amp])
-                              : (step.total_ns + count / 2) / count;
-    task.demand_ns = step.each_ns + part_ns + (task.amp == hot_amp ? step.hot_ns : 0);
-    task.cpu_ppm = step.cpu_ppm;
+    task.base_ns = step.each_ns + (rows > 0 ? 0 : (step.total_ns + count / 2) / count);
+    task.hot_ns = task.amp == hot_amp ? step.hot_ns : 0;
+    task.ns_per_row = rows > 0 ? static_cast<double>(step.total_ns) / rows : 0;
+    task.rows = rows > 0 ? amp_rows[task.amp] : 0;
+    task.wants = {step.cpu_ppm};
+    for (const Resource resource : {kDisk, kBynet})
+      task.wants[resource] = static_cast<std::uint32_t>(
+          round_nanos(std::min(data_kb[resource] * 1e9 / std::max(all_ns, 1.0), kFastestKbPerS)));
   }
 }
 
@@ -67,25 +79,17 @@ int PlainSimulator::send(PlainMessage draft, Nanos sent_ns) {
   const hashmap::Route route = request.routes[message.step];
   const int named_amp =
       message.kind == Kind::kCopy || message.kind == Kind::kProxyLock ? route.other_amp : route.amp;
-  const WorkloadRules& workload = system_.workloads[request.result.workload];
+  const WorkloadRules& workload = request.step_rules.at(message.step);
   WorkType type = step.kind == StepKind::kEnd ? kWork02 : kWork00;
   if (message.kind == Kind::kCopy ||
       (message.kind == Kind::kReceivers && step.kind != StepKind::kMultiloadApply))
     type = kWork01;
 
-  const std::vector<int> amps = amps_of(message, step, named_amp);
-  const int per_node = system_.nodes.front().amps;
-  for (const int amp : amps) {
-    const auto on_node =
-        std::ranges::count(amps, amp / per_node, [&](int other) { return other / per_node; });
-    message.tasks.push_back({.message = id,
-                             .amp = amp,
-                             .type = work_type(type, workload.expedited),
-                             .priority = workload.priority,
-                             .amps_on_node = static_cast<std::uint32_t>(on_node)});
-  }
+  type = request.catches_up ? kWork04 : work_type(type, workload.expedited);
+  for (const int amp : amps_of(message, step, named_amp))
+    message.addressed.push_back({.message = id, .amp = amp, .type = type, .rules = workload});
   if (message.kind != Kind::kReceivers && message.kind != Kind::kProxyLock)
-    set_demands(message.tasks, step, named_amp);
+    set_demands(message.addressed, step, named_amp);
   message.first_try_ns = sent_ns + latency_ns_;
   at(message.first_try_ns, kAtGates, message.request, message.step, [this, id] { try_gates(id); });
   return id;
@@ -97,13 +101,9 @@ void PlainSimulator::send_again(int id, Nanos wait_ns) {
      [this, id] { try_gates(id); });
 }
 
-std::deque<int>& PlainSimulator::line_of(const PlainMessage& message) {
-  return lines_[{message.tasks[0].type, message.tasks.size() > 1 ? -1 : message.tasks[0].amp}];
-}
-
 void PlainSimulator::try_gates(int id) {
   PlainMessage& message = messages_[id];
-  std::deque<int>& line = line_of(message);
+  message.tasks = tasks_of(message);
   const FlowRules& flow = system_.flow;
   if (std::ranges::any_of(message.tasks,
                           [&](const PlainTask& task) { return amps_.gate_closed(task.amp, task.type); })) {
@@ -111,14 +111,19 @@ void PlainSimulator::try_gates(int id) {
       message.last_wait_ns = std::clamp(2 * message.last_wait_ns, flow.first_wait_ns, flow.longest_wait_ns);
       return send_again(id, message.last_wait_ns);
     }
-    if (!std::exchange(message.in_line, true)) line.push_back(id);
-    if (line.front() == id) send_again(id, flow.first_wait_ns);
+    if (message.line == nullptr) {
+      message.line =
+          &lines_[{message.tasks[0].type, message.addressed.size() > 1 ? -1 : message.tasks[0].amp}];
+      message.line->push_back(id);
+    }
+    if (message.line->front() == id) send_again(id, flow.first_wait_ns);
     return;
   }
-  if (std::exchange(message.in_line, false)) {
-    line.pop_front();
-    if (!line.empty()) send_again(line.front(), 0);
+  if (std::deque<int>* line = std::exchange(message.line, nullptr)) {
+    line->pop_front();
+    if (!line->empty()) send_again(line->front(), 0);
   }
+  count_missed_writes(message);
   message.accepted_ns = now_ns_;
   for (const PlainTask& draft : message.tasks) {
     PlainTask& task = amps_.tasks.emplace_back(draft);
@@ -144,7 +149,7 @@ void PlainSimulator::begin(PlainTask& task) {
   PlainMessage& message = messages_[task.message];
   message.last_begin_ns = now_ns_;
   task.state = message.kind == Kind::kReceivers ? State::kIdle : State::kRunning;
-  task.left = static_cast<__int128>(task.demand_ns) * kFullSpeed;
+  task.left = static_cast<__int128>(task.demand_ns()) * kFullSpeed;
   if (message.kind == Kind::kReceivers) task.release_ns = messages_[message.first].release_ns;
   if (++message.started == message.tasks.size() && message.kind == Kind::kSenders) {
     send({Kind::kReceivers, message.request, message.step, task.message, message.receivers_to_follow - 1},
@@ -181,7 +186,7 @@ void PlainSimulator::count_hold(const PlainTask& task, bool worked) {
   request.held_and_cpu_ns[task.amp].first += held_ns;
   if (worked)
     request.held_and_cpu_ns[task.amp].second +=
-        static_cast<Nanos>(WideNanos{task.demand_ns} * task.cpu_ppm / kWholeCorePpm);
+        static_cast<Nanos>(WideNanos{task.demand_ns()} * task.wants[kCpu] / kWholeCorePpm);
 }
 
 void PlainSimulator::task_released(PlainMessage& message) {
@@ -198,7 +203,7 @@ void PlainSimulator::task_released(PlainMessage& message) {
   }
   waits.flow_control_ns += message.accepted_ns - message.first_try_ns;
   waits.awt_ns += message.last_awt_ns - message.accepted_ns;
-  waits.lock_ns += message.last_begin_ns - message.last_awt_ns;
+  waits.lock_ns += message.last_begin_ns - message.last_awt_ns + (step.lock_wait ? step.each_ns : 0);
   if (message.kind == Kind::kProxyLock) {
     send({Kind::kPlain, message.request, message.step}, heard_ns);
   } else if (message.kind == Kind::kSenders || message.kind == Kind::kCopy) {

@@ -20,8 +20,7 @@ int awts_ahead(const PlainRequest& request) {
 
 }  // namespace
 
-bool PlainSimulator::load_fits(int number, const std::set<int>& running) const {
-  const LoadRules& rules = system_.loads;
+bool PlainSimulator::load_fits(int number, const std::set<int>& running, const LoadRules& rules) const {
   const int jobs = static_cast<int>(running.size()) + 1;
   int loads = 1;
   int awts = requests_[number].load_awts;
@@ -36,9 +35,11 @@ bool PlainSimulator::load_fits(int number, const std::set<int>& running) const {
 
 void PlainSimulator::try_load(int number) {
   requests_[number].load_awts = awts_ahead(requests_[number]);
-  if (load_fits(number, running_loads_)) return start_load(number);
-  if (!system_.loads.reject && load_fits(number, {})) return delayed_loads_.push_back(number);
-  refuse(number, load_fits(number, {}));
+  if (load_fits(number, running_loads_, regime_->loads)) return start_load(number);
+  const bool could_ever_fit = std::ranges::any_of(
+      system_.management.regimes, [&](const Regime& regime) { return load_fits(number, {}, regime.loads); });
+  if (!regime_->loads.reject && could_ever_fit) return delayed_loads_.push_back(number);
+  refuse(number, could_ever_fit);
 }
 
 void PlainSimulator::start_load(int number) {
@@ -48,19 +49,19 @@ void PlainSimulator::start_load(int number) {
   Outcome& outcome = recording_.outcome;
   outcome.load_jobs_max = std::max(outcome.load_jobs_max, static_cast<int>(running_loads_.size()));
   outcome.load_awts_max = std::max(outcome.load_awts_max, awts);
-
-  RequestResult& result = requests_[number].result;
-  result.delay_ns += now_ns_ - result.first_step_ns;
-  result.first_step_ns = now_ns_;
-  send_steps(number);
+  meet_throttles(number);
 }
 
 void PlainSimulator::load_phase_ended(int number) {
   PlainRequest& request = requests_[number];
   request.load_awts = std::min(request.load_awts, awts_ahead(request));
   if (request.next_step == request.steps.size()) running_loads_.erase(number);
+  start_delayed_loads();
+}
+
+void PlainSimulator::start_delayed_loads() {
   for (const int job : std::vector(delayed_loads_)) {
-    if (!load_fits(job, running_loads_)) continue;
+    if (!load_fits(job, running_loads_, regime_->loads)) continue;
     std::erase(delayed_loads_, job);
     start_load(job);
   }
@@ -68,13 +69,13 @@ void PlainSimulator::load_phase_ended(int number) {
 
 void PlainSimulator::refuse(int number, bool could_ever_fit) {
   RequestResult& result = requests_[number].result;
-  const Nanos next_try_ns = now_ns_ + system_.loads.sleep_ns;
-  if (could_ever_fit && next_try_ns <= result.first_step_ns + system_.loads.tenacity_ns) {
+  const Nanos next_try_ns = now_ns_ + regime_->loads.sleep_ns;
+  if (could_ever_fit && next_try_ns <= result.first_step_ns + regime_->loads.tenacity_ns) {
     return at(next_try_ns, kAtPe, number, 0, [this, number] { dispatch(number); });
   }
   result.delay_ns += now_ns_ - result.first_step_ns;
   result.first_step_ns = now_ns_;
-  result.rejected = true;
+  result.status = Status::kRejected;
   if (requests_[number].steps[0].kind == StepKind::kStream) ++recording_.outcome.arrived;
   end_request(number);
 }
@@ -84,7 +85,7 @@ void PlainSimulator::log_on(int number) {
   const StreamRules& rules = system_.streams[step.place];
   std::size_t sessions = rules.job.sessions;
   for (const auto& [job, stream] : streams_) sessions += stream.busy.size();
-  const std::size_t limit = system_.loads.max_stream_sessions;
+  const std::size_t limit = regime_->loads.max_stream_sessions;
   if (limit > 0 && sessions > limit) return refuse(number, rules.job.sessions <= limit);
 
   std::vector<std::uint32_t> hashes(step.rows);
@@ -149,7 +150,9 @@ void PlainSimulator::send_pack(int job, std::uint32_t session) {
   pack.result.start_ns = pack.result.first_step_ns = start_ns;
   ++recording_.outcome.arrived;
   ++unfinished_;
-  at(start_ns, kAtPe, number, 0, [this, number] { send_steps(number); });
+  pack.result.cpu_ns = round_nanos(step_cpu_ns(row, 1) * static_cast<double>(pack.steps.size()));
+  if (start_ns == now_ns_) return meet_throttles(number);
+  at(start_ns, kAtPe, number, 0, [this, number] { meet_throttles(number); });
 }
 
 }  // namespace ampflow::test
