@@ -10,6 +10,7 @@
 #include "core/input_error.h"
 #include "core/text.h"
 #include "traces/file.h"
+#include "traces/zip_archive.h"
 
 namespace ampflow::traces {
 namespace {
@@ -129,17 +130,25 @@ class ZstdStream final : public Unpacker {
 
 }  // namespace
 
+std::unique_ptr<ByteStream> unpacked(std::unique_ptr<ByteStream> bytes) {
+  const std::string_view head = bytes->peek();
+  if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipStream>(std::move(bytes));
+  if (head.starts_with("\x28\xb5\x2f\xfd")) return std::make_unique<ZstdStream>(std::move(bytes));
+  return bytes;
+}
+
+std::unique_ptr<ByteStream> open_file(const std::string& path, ReadProgress progress) {
+  return std::make_unique<FileStream>(path, std::move(progress));
+}
+
 std::unique_ptr<ByteStream> open_bytes(const std::string& path, ReadProgress progress) {
-  auto file = std::make_unique<FileStream>(path, std::move(progress));
-  const std::string_view head = file->peek();
-  if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipStream>(std::move(file));
-  if (head.starts_with("\x28\xb5\x2f\xfd")) return std::make_unique<ZstdStream>(std::move(file));
-  if (head.starts_with("PK\x03\x04")) {
+  std::unique_ptr<ByteStream> file = open_file(path, std::move(progress));
+  if (is_zip(file->peek())) {
     throw InputError({.where = file->name(),
                       .what = "this is a zip archive or an Excel workbook",
                       .fix = "unzip it, or save the sheet as CSV UTF-8"});
   }
-  return file;
+  return unpacked(std::move(file));
 }
 
 }  // namespace ampflow::traces

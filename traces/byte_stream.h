@@ -35,7 +35,11 @@ class ByteStream {
 // Told the share of a file that has been read, from 0 to 1.
 using ReadProgress = std::function<void(double)>;
 
-// Opens a file, or standard input for "-", and unpacks gzip and zstd.
+// A file as it is, or standard input for "-".
+std::unique_ptr<ByteStream> open_file(const std::string& path, ReadProgress progress = {});
+// Unpacks gzip and zstd, and leaves anything else as it is.
+std::unique_ptr<ByteStream> unpacked(std::unique_ptr<ByteStream> bytes);
+// Both of those, for an input that is one file.
 std::unique_ptr<ByteStream> open_bytes(const std::string& path, ReadProgress progress = {});
 
 }  // namespace ampflow::traces

@@ -35,13 +35,6 @@ bool is_exact_id(std::string_view id) {
   return !id.empty() && id.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-// BTEQ and SQL Assistant do not quote, and SQL is full of || and tabs.
-bool ends_with_unquoted_sql(const Header& header) {
-  const std::string last = column_key(header.names.back());
-  return (header.separator == '|' || header.separator == '\t') &&
-         (last == "querytext" || last == "sqltextinfo");
-}
-
 // BTEQ writes thousands marks even in ids. Without them, exports of one log agree.
 std::string plain_id(const Row& row, int column) {
   if (!row.has(column)) return "";
@@ -92,11 +85,11 @@ class DbqlLog final : public TableTrace {
  public:
   void add_file(ByteStream& text, const Header& header, const Spelling& spelling) override {
     const int workload_column = header.has(kWdName) ? kWdName : kWdId;
-    read_rows(text, header, {.spelling = spelling, .ends_with_sql = ends_with_unquoted_sql(header)},
-              [&](const Row& row) { add_row(row, workload_column); });
+    read_rows(text, header, {.spelling = spelling}, [&](const Row& row) { add_row(row, workload_column); });
     last_file_ = header.file;
   }
 
+  void add_note(std::string sentence) override { facts_.notes.push_back(std::move(sentence)); }
   void finish() override {
     sorter_.finish();
     Histogram responses;

@@ -130,6 +130,7 @@ class TraceCsv final : public TableTrace {
     }
   }
 
+  void add_note(std::string sentence) override { facts_.notes.push_back(std::move(sentence)); }
   void finish() override { sorter_.finish(); }
 
   void settle_system(Settings& described, bool /*what_if*/) override {

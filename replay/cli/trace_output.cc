@@ -41,6 +41,14 @@ std::string checked_path(const Options& options) {
                       .what = "a binary trace cannot be shown on a terminal",
                       .fix = "name a file, pipe it on, or add --format csv"});
   }
+  const std::filesystem::path out = std::filesystem::current_path() / options.out;
+  for (std::error_code unknown; const std::string& input : options.inputs) {
+    if (options.out == "-" || out.extension() == ".aft" || !equivalent(out.parent_path(), input, unknown))
+      continue;
+    throw InputError({.where = printable(options.out),
+                      .what = "this would be read as part of the folder that it is made from",
+                      .fix = "write it elsewhere, or end its name with .aft"});
+  }
   report::refuse_to_replace(options.out, options.files_read(), "give -o another name");
   return options.out;
 }

@@ -2,6 +2,7 @@
 #include <zstd.h>
 
 #include "core/limits.h"
+#include "tests/support/bteq_report.h"
 #include "tests/support/invented_log.h"
 #include "tests/support/whole_trace.h"
 
@@ -40,6 +41,7 @@ TEST_F(FileShapes, AnyLineEnd) {
 
 TEST_F(FileShapes, ColumnNamesInAnyCaseOrSpacing) {
   expect_same_log(replaced(replaced(log_, "StartTime", "start_time"), "AMPCPUTime", "Amp Cpu TIME"));
+  expect_same_log(replaced(header_, ",", ",DBQLogTbl.") + rows_);
 }
 
 TEST_F(FileShapes, TitlesRulesRemarksAndRepeatedHeadersArePassedOver) {
@@ -66,6 +68,108 @@ TEST_F(FileShapes, ASeparatorInAnUnquotedNameIsNotTakenForSql) {
       "StartTime|FirstRespTime|AppID|NumOfActiveAMPs|AMPCPUTime|QueryText\n"
       "2025-06-20 10:00:00|2025-06-20 10:00:09|job|7|8|2.5|SELECT a FROM b\n";
   EXPECT_THAT(refusal_of(shifted), HasSubstr("7 fields and the header has 6"));
+}
+
+TEST_F(FileShapes, UnquotedSqlInTheLastColumnMaySpanLines) {
+  expect_same_log(replaced(replaced(log_, ",", "\t"), " FROM ", "\n\tFROM\r\n"));
+}
+
+TEST_F(FileShapes, AFooterIsPassedOverAndAPieceOfARowIsNot) {
+  expect_same_log(log_ + "(4 rows affected)\n");
+  for (const char* piece : {"900000000000000005\n", "900000000000000005,11,ANNA LEE\n"})
+    EXPECT_THAT(refusal_of(log_ + piece), HasSubstr("line 6"));
+}
+
+TEST_F(FileShapes, AReportIsCutAtItsDashes) {
+  for (const char* gap : {"  ", " ", "|"}) expect_same_log(bteq_report(log_, gap));
+  const std::string report = bteq_report(log_);
+  expect_same_log(replaced(report, "\n", "\r\n"));
+  expect_same_log(replaced(report, " FROM ", "\n  FROM\n"));
+  // Padded by characters, and by bytes.
+  for (const char* user : {"ÄNNÄ", "ÄÄ"}) expect_same_log(replaced(report, "ANNA", user));
+}
+
+TEST_F(FileShapes, AReportMayHoldSqlInAnyColumn) {
+  const std::string log = replaced(replaced(log_, "\n", ",0\n"), "QueryText,0", "QueryText,ErrorCode");
+  for (const char* gap : {"  ", "|"}) expect_same_log(replaced(bteq_report(log, gap), " FROM ", "||a\nb "));
+}
+
+TEST_F(FileShapes, AReportMayHavePagesAndATranscriptAroundIt) {
+  const std::size_t half = rows_.find("900000000000000003");
+  const std::string whole = bteq_report(log_);
+  const std::string titles = whole.substr(0, whole.find("9000"));
+  const std::size_t third = whole.find(rows_.substr(half, 18));
+  expect_same_log(
+      "SELECT QueryID, SessionID,\nStartTime, FirstRespTime, NumOfActiveAMPs, AMPCPUTime\nFROM "
+      "DBC.QryLogV;\n\n"
+      " *** Query completed. 4 rows found.\n\n25/06/21      SELECT QueryID      Page    1\n\n" +
+      whole.substr(0, third) + "\f\n25/06/21      SELECT QueryID      Page    2\n\n\f" + titles +
+      whole.substr(third) + "\n+---------+---------+\n.LOGOFF\n *** Exiting BTEQ...\n");
+}
+
+TEST_F(FileShapes, AReportsTitlesMayBeCutToTheirColumns) {
+  expect_same_log(bteq_report(log_, "  ", 8));
+  EXPECT_THAT(refusal_of("StartTime  FirstRespTime  NumOfActiveAMPs  AMPCPUTime  Quer  Other\n"
+                         "---------  -------------  ---------------  ----------  ----  -----\n"),
+              HasSubstr("this title is cut short"));
+}
+
+TEST_F(FileShapes, ADamagedReportIsRefused) {
+  const std::string report = bteq_report(log_);
+  EXPECT_THAT(refusal_of(replaced(report, "400.0", "14400.0")),
+              AllOf(HasSubstr("line 5"), HasSubstr("does not line up")));
+  EXPECT_THAT(refusal_of(report.substr(0, report.size() - 40)),
+              AllOf(HasSubstr("line 6"), HasSubstr("cut short")));
+  for (const std::size_t width : {std::size_t{75}, report.find("MaxCPUAmpNumber") + 9}) {
+    write("report.txt", report);
+    EXPECT_THAT(refusal_of(shell("cut -c -" + std::to_string(width) + " report.txt").out),
+                HasSubstr(".SET WIDTH"));
+  }
+}
+
+TEST_F(FileShapes, TablesAreFoundInAFolderOrAZipAndTheRestIsNamed) {
+  const std::size_t half = rows_.find("900000000000000003");
+  std::filesystem::create_directory(path("dump"));
+  write("dump/history_1.csv", header_ + rows_.substr(half));
+  write("dump/history_2.txt", bteq_report(log_));
+  write("dump/history_3.csv", header_);
+  write("dump/format.txt", "teradata.logs.zip");
+  write("dump/export.sql", "StartTime, FirstRespTime, NumOfActiveAMPs, AMPCPUTime\nFROM DBC.QryLogV");
+  ASSERT_EQ(
+      shell("gzip dump/history_1.csv && zip -r dump.zip dump && mkdir outer && cp dump.zip outer").status, 0);
+  for (const std::string input : {"dump", "dump.zip", "outer"}) {
+    const nlohmann::json summary = json("replay " + input);
+    EXPECT_EQ(summary["result"], json("replay plain.csv")["result"]) << input;
+    EXPECT_EQ(summary["input"]["rows_skipped"], 2);
+    EXPECT_THAT(summary["input"]["notes"].dump(),
+                AllOf(HasSubstr("history_3.csv"), HasSubstr("format.txt"), HasSubstr("export.sql")));
+  }
+  EXPECT_THAT(refusal("replay dump/format.txt plain.csv"), HasSubstr("found no header"));
+  EXPECT_THAT(refusal("import dump -o dump/trace.csv"), HasSubstr("would be read"));
+}
+
+TEST_F(FileShapes, AFolderHidesNoPartOfALog) {
+  std::filesystem::create_directory(path("parts"));
+  EXPECT_THAT(refusal("replay parts"), HasSubstr("found no rows"));
+  write("parts/a.csv", log_);
+  write("parts/b.csv", rows_);
+  EXPECT_THAT(refusal("replay parts"), HasSubstr("b.csv, line 1: found no header"));
+  write("parts/b.csv", replaced(log_, "StartTime", "Began"));
+  EXPECT_THAT(refusal("replay parts"), HasSubstr("no column StartTime"));
+}
+
+TEST_F(FileShapes, AZipIsReadOnlyIfWhole) {
+  const std::string zip = shell("zip -q0 stored.zip plain.csv && cat stored.zip").out;
+  expect_same_log(zip);
+  expect_same_log(shell("zip -q - plain.csv | cat").out);  // with the sizes after the data, as Java writes it
+  EXPECT_THAT(refusal_of(zip.substr(0, zip.size() - 30)), HasSubstr("truncated"));
+  for (const char* value : {"400.0", "StartTime"})
+    EXPECT_THAT(refusal_of(replaced(zip, value, replaced(replaced(value, "4", "5"), "S", "Z"))),
+                HasSubstr("damaged"));
+  EXPECT_THAT(refusal_of(shell("zip -qP secret - plain.csv").out), HasSubstr("encrypted"));
+  EXPECT_THAT(refusal("replay - <stored.zip"), HasSubstr("give its path"));
+  write("[Content_Types].xml", "<Types/>");
+  EXPECT_THAT(refusal_of(shell("zip -q - *.xml").out), HasSubstr("workbook"));
 }
 
 TEST_F(FileShapes, AByteOrderMarkDecidesTheEncoding) {

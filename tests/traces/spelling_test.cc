@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "traces/text/numbers.h"
+#include "traces/text/row.h"
 #include "traces/text/timestamps.h"
 
 namespace ampflow::traces {
@@ -10,7 +11,8 @@ namespace {
 using enum DecimalMark;
 
 TEST(Numbers, ReadAsSpreadsheetsWriteThem) {
-  for (const char* text : {"1234.5", "1,234.5", "1 234.5", "1'234.5", "+1234.50", "1.2345E3", "123450%"})
+  for (const char* text : {"1234.5", "1,234.5", "1 234.5", "1'234.5", "+1234.50", "1.2345E3",
+                           "1.23450000000000E 003", "123450%"})
     EXPECT_EQ(parse_number(text, kPoint), 1234.5) << text;
   for (const char* text : {"1234,5", "1.234,5", "1\u00a0234,5", "1,2345e+3"})
     EXPECT_EQ(parse_number(text, kComma), 1234.5) << text;
@@ -51,6 +53,40 @@ TEST(Timestamps, ManySpellingsAreOneInstant) {
                            "9/19/2001 1:46:40.25 PM", "19/09/2001 13:46:40.25", "19.09.2001 13:46:40,25",
                            "19-Sep-2001 13:46:40.25", "September 19, 2001 13:46:40.25"}) {
     EXPECT_EQ(utc_ns(text), kInstantNs) << text;
+  }
+}
+
+// A T in place of the blank takes the general way.
+TEST(Timestamps, TheUsualLayoutReadsAsAnyOther) {
+  const std::string usual = "2024-02-29 23:59:58.123456";
+  for (std::size_t at = 0; at < usual.size(); ++at) {
+    for (const char slip : std::string_view("0369/:-. x")) {
+      if (at == 10) continue;
+      std::string text = usual;
+      text[at] = slip;
+      for (const std::size_t size : {19, 20, 22, 26}) {
+        std::string general = text.substr(0, size);
+        general[10] = 'T';
+        EXPECT_EQ(utc_ns(text.substr(0, size)), utc_ns(general)) << general;
+      }
+    }
+  }
+}
+
+TEST(Timestamps, ADateAndATimeMayStandAlone) {
+  for (const char* text : {"1970-01-14", "1970/01/14", "1/14/1970", "14.01.1970", "1/14/1970 12:00:00 AM"})
+    EXPECT_EQ(parse_date(text, DateOrder::kUnknown), 13 * kDay) << text;
+  EXPECT_EQ(parse_date("26/03/14", DateOrder::kDayFirst), std::nullopt);
+
+  const std::array columns = {Column{"TheTime"}};
+  Header header;
+  header.schema = columns;
+  const Spelling spelling;
+  Row row(header, spelling);
+  for (const char* text :
+       {"01:10:05", "1:10:05 AM", "11005", "011005", "11,005.00", "1.10050000000000E 004"}) {
+    row.set(0, text);
+    EXPECT_EQ(row.time_of_day(0), 4205 * kSecond) << text;
   }
 }
 

@@ -9,6 +9,7 @@ namespace ampflow::traces {
 // text as plain CSV.
 class BackslashQuotes {
  public:
+  [[nodiscard]] bool in_use() const { return in_use_; }
   // Valid until the next call.
   std::string_view plain(std::string_view text) {
     if (!in_use_ && !shows_use(text)) return text;

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <exception>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace ampflow::traces {
 
@@ -49,5 +51,10 @@ class CsvSplitter {
   Handler& handler_;
   std::exception_ptr failure_;
 };
+
+// The trimmed fields of one line.
+std::vector<std::string> split_fields(std::string_view line, char separator);
+// The same, less any empty ones at the end.
+std::vector<std::string> split_names(std::string_view line, char separator);
 
 }  // namespace ampflow::traces

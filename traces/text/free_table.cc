@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/input_error.h"
-#include "core/text.h"
 #include "traces/text/csv_splitter.h"
 
 namespace ampflow::traces {
@@ -14,17 +13,6 @@ namespace {
 
 // Not found in text, so that a line of a file with one column is one value.
 constexpr char kNoSeparator = '\x1f';
-
-struct Fields {
-  Fields(std::string_view line, char separator) {
-    CsvSplitter(separator, *this).feed(std::string(line) + "\n");
-    while (!texts.empty() && texts.back().empty()) texts.pop_back();
-  }
-  void field(std::string_view text) { texts.emplace_back(trimmed(text)); }
-  void row_end() {}
-
-  std::vector<std::string> texts;
-};
 
 Header best_header(std::string_view text, const FreeTable::Fit& fit) {
   constexpr std::size_t kTitleLinesMax = 200;
@@ -37,7 +25,7 @@ Header best_header(std::string_view text, const FreeTable::Fit& fit) {
     const bool remark = line.starts_with('#') || line.starts_with("***");
     for (const char separator : {',', ';', '\t', '|', kNoSeparator}) {
       if (separator != kNoSeparator && line.find(separator) == std::string_view::npos) continue;
-      std::vector<std::string> names = Fields(line, separator).texts;
+      std::vector<std::string> names = split_names(line, separator);
       const std::pair rank(fit(names), names.size());
       if (names.empty()) break;
       if (rank <= best_rank || (rank.first == 0 && (remark || (best.line > 0 && best.line < number))))
@@ -81,7 +69,7 @@ void FreeTable::read(Column::Type type, const Spelling& spelling, const TakeRow&
     columns_.push_back({name, type, true});
   }
   header_.schema = columns_;
-  read_rows(*text_, header_, {spelling}, take);
+  read_rows(*text_, header_, {.spelling = spelling, .prose_allowed = false}, take);
 }
 
 }  // namespace ampflow::traces

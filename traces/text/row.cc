@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/input_error.h"
 #include "core/text.h"
@@ -10,10 +11,16 @@
 
 namespace ampflow::traces {
 
-void Row::reset(std::size_t line) {
-  line_ = line;
-  text_.clear();
-  std::ranges::fill(cells_, Cell{});
+Row Row::kept() const {
+  Row copy = *this;
+  std::string text;
+  for (const std::string_view cell : cells_) text += cell;
+  copy.text_ = std::make_shared<const std::string>(std::move(text));
+  for (std::string_view rest = *copy.text_; std::string_view & cell : copy.cells_) {
+    cell = rest.substr(0, cell.size());
+    rest.remove_prefix(cell.size());
+  }
+  return copy;
 }
 
 void Row::fail(int column, const std::string& what, const std::string& fix) const {
@@ -34,7 +41,7 @@ std::string_view Row::name(int column) const {
     fail(column, fmt::format("longer than {} bytes", limits::kNameBytes),
          "shorten it, or look for a stray quote");
   }
-  if (std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) > 0; })) return text;
+  if (is_plain_ascii(text)) return text;
   if (text.find('\0') != std::string_view::npos || !is_utf8(text)) {
     fail(column, "this is not UTF-8 text",
          "save the file as CSV UTF-8, or name its encoding: --encoding windows-1252");
@@ -81,6 +88,22 @@ Timestamp Row::timestamp(int column) const {
   fail(column, "cannot read this timestamp",
        "write it as " + layout +
            ", such as 2026-03-14 09:15:07.25, and spell all of the file's dates one way");
+}
+
+Nanos Row::date(int column) const {
+  if (const std::optional<Nanos> value = parse_date(raw(column), spelling_->date_order)) return *value;
+  fail(column, "cannot read this date, or tell which part is the year", "export it as YYYY-MM-DD");
+}
+
+Nanos Row::time_of_day(int column) const {
+  std::string clock(raw(column));
+  if (const std::optional<double> number = parse_number(clock, spelling_->decimal_mark);
+      number && std::abs(*number) < 1e6) {
+    const auto digits = static_cast<int>(*number);
+    clock = fmt::format("{}:{:02}:{:02}", digits / 10'000, digits / 100 % 100, digits % 100);
+  }
+  if (const std::optional<Nanos> value = parse_clock_time(clock)) return *value;
+  fail(column, "cannot read this time of day", "export it as HH:MM:SS or HHMMSS");
 }
 
 }  // namespace ampflow::traces

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,10 +27,8 @@ class Row {
       : header_(&header), spelling_(&spelling), cells_(header.schema.size()) {}
 
   [[nodiscard]] std::size_t line() const { return line_; }
-  [[nodiscard]] std::string_view raw(int column) const {
-    return {text_.data() + cells_[column].offset, cells_[column].size};
-  }
-  [[nodiscard]] bool has(int column) const { return cells_[column].size > 0 && !is_null(raw(column)); }
+  [[nodiscard]] std::string_view raw(int column) const { return cells_[column]; }
+  [[nodiscard]] bool has(int column) const { return !is_null(raw(column)); }
 
   // Checked text, fit to be kept and shown.
   [[nodiscard]] std::string_view name(int column) const;
@@ -45,28 +44,27 @@ class Row {
   }
   [[nodiscard]] std::optional<std::int64_t> if_integer(int column) const;
   [[nodiscard]] Timestamp timestamp(int column) const;
+  [[nodiscard]] Nanos date(int column) const;  // its midnight, since 1970
+  // Since midnight, from 10:15:00 or from ResUsage's number 101500.
+  [[nodiscard]] Nanos time_of_day(int column) const;
 
   [[noreturn]] void fail(int column, const std::string& what, const std::string& fix) const;
 
   // For the reader.
-  void reset(std::size_t line);
-  void set(int column, std::string_view text) {
-    cells_[column] = {static_cast<std::uint32_t>(text_.size()), static_cast<std::uint32_t>(text.size())};
-    text_.insert(text_.end(), text.begin(), text.end());
-  }
-  [[nodiscard]] std::size_t memory_bytes() const {
-    return sizeof(Row) + text_.size() + cells_.size() * sizeof(Cell);
+  void start(std::size_t line) { line_ = line; }
+  void set(int column, std::string_view text) { cells_[column] = text; }
+  // The cells are views of the reader's text. This copy has its own.
+  [[nodiscard]] Row kept() const;
+  [[nodiscard]] std::size_t kept_bytes() const {
+    return sizeof(Row) + text_->size() + cells_.size() * sizeof(std::string_view);
   }
 
  private:
-  struct Cell {
-    std::uint32_t offset = 0;
-    std::uint32_t size = 0;
-  };
-
   static bool is_null(std::string_view text) {
-    return text.size() <= 6 &&
-           (text == "?" || text == "NULL" || text == "null" || text == "<null>" || text == "\\N");
+    if (text.empty()) return true;
+    if (text.size() > 6 || (text[0] >= '0' && text[0] <= '9')) return false;
+    return text == "?" || text == "NULL" || text == "null" || text == "<null>" || text == "(null)" ||
+           text == "[NULL]" || text == "\\N";
   }
   [[nodiscard]] Nanos read_seconds(int column, Nanos max_ns) const;
   [[nodiscard]] double read_number(int column, double max) const;
@@ -76,8 +74,8 @@ class Row {
   const Header* header_;
   const Spelling* spelling_;
   std::size_t line_ = 0;
-  std::vector<char> text_;
-  std::vector<Cell> cells_;
+  std::vector<std::string_view> cells_;
+  std::shared_ptr<const std::string> text_;  // of a kept row
 };
 
 }  // namespace ampflow::traces

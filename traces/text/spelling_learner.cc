@@ -4,20 +4,25 @@
 #include <utility>
 
 namespace ampflow::traces {
+namespace {
+
+bool has_date(Column::Type type) { return type == Column::Type::kTimestamp || type == Column::Type::kDate; }
+
+}  // namespace
 
 SpellingLearner::SpellingLearner(const Header& header, Spelling& spelling, const TakeRow& take)
     : header_(header),
       spelling_(spelling),
       take_(take),
-      dates_matter_(std::ranges::count(header.schema, Column::Type::kTimestamp, &Column::type) > 0) {}
+      dates_matter_(std::ranges::any_of(header.schema, has_date, &Column::type)) {}
 
 void SpellingLearner::study(const Row& row) {
   constexpr std::size_t kHeldBytesMax = std::size_t{256} << 20;
   for (int column = 0; column < std::ssize(header_.schema); ++column) {
     const Column::Type type = header_.schema[column].type;
     if (type == Column::Type::kText || !row.has(column)) continue;
-    if (type == Column::Type::kTimestamp) {
-      study_timestamp(row, column);
+    if (has_date(type)) {
+      study_date(row, column);
     } else {
       study_number(row, column);
     }
@@ -31,8 +36,7 @@ void SpellingLearner::study(const Row& row) {
     release_rows();
     return take_(row);
   }
-  held_.push_back(row);
-  held_bytes_ += row.memory_bytes();
+  held_bytes_ += held_.emplace_back(row.kept()).kept_bytes();
   if (held_bytes_ > kHeldBytesMax) finish();
 }
 
@@ -48,14 +52,14 @@ void SpellingLearner::study_number(const Row& row, int column) {
   }
 }
 
-void SpellingLearner::study_timestamp(const Row& row, int column) {
+void SpellingLearner::study_date(const Row& row, int column) {
   if (spelling_.date_order != DateOrder::kUnknown || !dates_matter_) return;
   const std::string_view text = row.raw(column);
-  const std::optional<Timestamp> day_first = parse_timestamp(text, DateOrder::kDayFirst);
-  const std::optional<Timestamp> month_first = parse_timestamp(text, DateOrder::kMonthFirst);
+  const std::optional<Nanos> day_first = parse_date(text, DateOrder::kDayFirst);
+  const std::optional<Nanos> month_first = parse_date(text, DateOrder::kMonthFirst);
   if (day_first.has_value() != month_first.has_value()) {
     spelling_.date_order = day_first ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
-  } else if (day_first && month_first && day_first->local_ns != month_first->local_ns) {
+  } else if (day_first != month_first) {
     if (!date_doubt_) date_doubt_ = {held_.size(), column};
   } else if (day_first && !date_doubt_ && text.find_first_not_of("0123456789") == 4) {
     dates_matter_ = false;  // the year comes first

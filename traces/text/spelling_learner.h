@@ -30,7 +30,7 @@ class SpellingLearner {
 
   void study(const Row& row);
   void study_number(const Row& row, int column);
-  void study_timestamp(const Row& row, int column);
+  void study_date(const Row& row, int column);
   void release_rows();
 
   const Header& header_;

@@ -4,149 +4,163 @@
 
 #include <algorithm>
 
-#include "core/input_error.h"
 #include "core/text.h"
-#include "traces/text/backslash_quotes.h"
-#include "traces/text/csv_splitter.h"
+#include "traces/text/row_cutter.h"
 
 namespace ampflow::traces {
 namespace {
+
+using Fields = std::span<const std::string_view>;
+
+bool is_filled(std::string_view field) { return !trimmed(field).empty(); }
+bool is_dashes(std::string_view field) {
+  return std::ranges::all_of(field,
+                             [](char c) { return c == '-' || c == '=' || c == '+' || (c <= ' ' && c > 0); });
+}
+
+std::string_view cell_of(std::string_view field) {
+  std::string_view text = trimmed(field);
+  if (text.size() < 2) return text;
+  // What keeps a spreadsheet from running a name as a formula, or from rounding an id, is not part of it.
+  if (text[0] == '\'' && std::string_view("=+-@").find(text[1]) != std::string_view::npos)
+    text.remove_prefix(1);
+  else if (text.size() > 2 && text.starts_with("=\"") && text.find('"', 2) == text.size() - 1)
+    text = text.substr(2, text.size() - 3);
+  return text;
+}
 
 class TableReader {
  public:
   TableReader(const Header& header, const TableOptions& options, const TakeRow& take)
       : header_(header),
-        short_rows_allowed_(options.short_rows_allowed),
-        ends_with_sql_(options.ends_with_sql),
-        spelling_(options.spelling),
-        learner_(header, spelling_, take),
-        column_of_field_(header.names.size(), kAbsent),
-        row_(header, spelling_),
-        line_(header.line + 1),
-        splitter_(header.separator, *this) {
+        options_(options),
+        width_(header.names.size()),
+        // BTEQ and SQL Assistant do not quote, and SQL is full of ||, tabs and line ends.
+        ends_with_sql_(header.separator != ',' && header.separator != ';' && header.holds_sql(width_ - 1)),
+        learner_(header, options_.spelling, take),
+        row_(header, options_.spelling) {
     for (int column = 0; column < std::ssize(header.field_of); ++column) {
-      if (header.has(column)) column_of_field_[header.field_of[column]] = column;
-    }
-    row_.reset(line_);
-  }
-
-  // A line at a time, which is how the line is known: a quoted field may span several.
-  void feed(std::string_view text) {
-    while (!text.empty()) {
-      const std::size_t end = text.find(header_.line_end);
-      const std::string_view piece = text.substr(0, end == std::string_view::npos ? end : end + 1);
-      text.remove_prefix(piece.size());
-      row_bytes_ += piece.size();
-      if (row_bytes_ > limits::kRowBytes) {
-        fail(fields_, fmt::format("this row is longer than {} MB", limits::kRowBytes >> 20),
-             "look for a quote that is never closed");
-      }
-      if (end != std::string_view::npos) ++line_;
-      splitter_.feed(quotes_.plain(piece));
+      if (header.has(column)) columns_.push_back(column);
     }
   }
 
-  void finish() {
-    short_rows_allowed_ = false;  // with no line end after it, the file may have been cut short
-    row_bytes_ = 1;
-    splitter_.feed("\n");
-    if (row_bytes_ > 0)
-      fail(fields_, "a quote opens here and is never closed", "close it, or export the file again");
+  void read(ByteStream& text) {
+    const auto cut = header_.layout ? cut_at_widths : cut_at_separators;
+    const std::unique_ptr<RowCutter> cutter = cut(header_, [this](const TextRow& row) { take(row); });
+    cutter->feed(text.next().substr(header_.end_offset));
+    for (std::string_view chunk = text.next(); !chunk.empty(); chunk = text.next()) cutter->feed(chunk);
+    may_be_cut_ = true;
+    cutter->finish();
     learner_.finish();
     if (rows_ == 0) {
-      throw InputError({.where = fmt::format("{}, line {}", header_.file, header_.line),
-                        .what = "the file has a header and no rows",
-                        .fix = "export it again, and check that the query finds some"});
+      throw NoRows({.where = fmt::format("{}, line {}", header_.file, header_.line),
+                    .what = "the file has a header and no rows",
+                    .fix = "export it again, and check that the query finds some"});
     }
-  }
-
-  void field(std::string_view text) {
-    const std::size_t field = fields_++;
-    text = trimmed(text);
-    if (text.empty()) return;
-    // The apostrophe that keeps a spreadsheet from running a name as a formula is not part of the name.
-    if (text.size() > 1 && text[0] == '\'' &&
-        std::string_view("=+-@").find(text[1]) != std::string_view::npos)
-      text.remove_prefix(1);
-    if (filled_fields_++ == 0)
-      remark_ = text.starts_with('#') || text.starts_with("***") || text.starts_with("```");
-    only_dashes_ = only_dashes_ && text.find_first_not_of("-=+ ") == std::string_view::npos;
-    // Had an earlier value held the separator, this one would be a number or a name, and not several words.
-    if (ends_with_sql_ && field + 1 == column_of_field_.size())
-      in_sql_ = text.find(' ') != std::string_view::npos;
-    if (field >= column_of_field_.size()) {
-      overflows_ = !in_sql_;
-    } else if (column_of_field_[field] != kAbsent) {
-      row_.set(column_of_field_[field], text);
-    }
-  }
-
-  void row_end() {
-    // A request may be called #1, so a remark is one only if it is not as wide as a row.
-    const bool remark =
-        remark_ && (filled_fields_ == 1 || (fields_ < header_.names.size() && !short_rows_allowed_));
-    if (!only_dashes_ && !remark && !repeats_header()) take_row();
-    row_.reset(line_);
-    row_bytes_ = fields_ = filled_fields_ = 0;
-    only_dashes_ = true;
-    remark_ = overflows_ = in_sql_ = false;
   }
 
  private:
-  [[noreturn]] void fail(std::size_t field, const std::string& what, const std::string& fix) const {
-    throw InputError({.where = header_.place(row_.line(), field), .what = what, .fix = fix});
-  }
-
-  [[nodiscard]] bool repeats_header() const {
-    for (int column = 0; column < std::ssize(header_.schema); ++column) {
-      if (!header_.schema[column].required) continue;
-      std::string_view cell = row_.raw(column);
-      if (cell.starts_with("\uFEFF"))
-        cell.remove_prefix(3);  // a file joined on brings its byte-order mark along
-      if (cell != header_.names[header_.field_of[column]]) return false;
+  void take(const TextRow& text) {
+    const Fields fields = text.fields;
+    if (std::ranges::all_of(fields, is_dashes) || is_remark(text) || is_prose(text)) return;
+    row_.start(text.line);
+    for (const int column : columns_) {
+      const auto field = static_cast<std::size_t>(header_.field_of[column]);
+      row_.set(column, field < fields.size() ? cell_of(fields[field]) : "");
     }
-    return true;
-  }
-
-  void take_row() {
-    const std::size_t width = header_.names.size();
-    if (overflows_ || (fields_ < width && !short_rows_allowed_)) {
-      fail(std::min(fields_, width),
-           fmt::format("this row has {} fields and the header has {}", fields_, width),
-           overflows_ ? "put quotes around any value that contains the separator"
-                      : "complete the row; if the file was cut short, export it again");
-    }
+    if (repeats_header()) return;
+    if (fields.size() != width_ || !text.lined_up) check_shape(text);
     ++rows_;
     learner_.pass(row_);
   }
 
+  // A request may be called #1, so a remark is one only if it is not as wide as a row.
+  [[nodiscard]] bool is_remark(const TextRow& text) const {
+    const std::string_view first = trimmed(*std::ranges::find_if(text.fields, is_filled));
+    if (!first.starts_with('#') && !first.starts_with("***") && !first.starts_with("```")) return false;
+    return !text.lined_up || std::ranges::count_if(text.fields, is_filled) == 1 ||
+           (text.fields.size() < width_ && !options_.short_rows_allowed);
+  }
+
+  // Page headings, counts of rows, a tool's prompts, and the further lines of unquoted SQL.
+  [[nodiscard]] bool is_prose(const TextRow& text) const {
+    const Fields fields = text.fields;
+    if ((fields.size() >= width_ && text.lined_up) || !options_.prose_allowed) return false;
+    if (fields.front().starts_with('\f')) return true;
+    if (may_be_cut_ && std::ranges::none_of(fields, has_words)) return false;
+    if (options_.short_rows_allowed && text.lined_up) return false;
+    const bool wordy = header_.separator == ' ' || (fields.size() == 1 && has_words(fields.front()));
+    return (wordy || (ends_with_sql_ && rows_ > 0)) && !looks_like_data(fields);
+  }
+
+  static bool has_words(std::string_view field) {
+    return std::ranges::count_if(field, [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }) > 2 &&
+           trimmed(field).find(' ') != std::string_view::npos;
+  }
+
+  [[nodiscard]] bool repeats_header() const {
+    return std::ranges::all_of(columns_, [&](int column) {
+      std::string_view cell = row_.raw(column);
+      // A file joined on brings its byte-order mark along, and a new page its form feed.
+      for (const std::string_view mark : {"\uFEFF", "\f"})
+        if (cell.starts_with(mark)) cell = trimmed(cell.substr(mark.size()));
+      return !header_.schema[column].required || cell == header_.names[header_.field_of[column]];
+    });
+  }
+
+  void check_shape(const TextRow& text) const {
+    const Fields fields = text.fields;
+    if (!text.lined_up) {
+      throw InputError({.where = fmt::format("{}, line {}", header_.file, text.line),
+                        .what = "this row does not line up with the dashes under the header",
+                        .fix = "export the report again, and do not edit it"});
+    }
+    // A report's lines lose their last blanks, and with them any empty fields.
+    if (fields.size() < width_ && (options_.short_rows_allowed || header_.separator == ' ') && !may_be_cut_)
+      return;
+    if (fields.size() > width_) {
+      // Had an earlier value held the separator, the last would be a number or a name, and not several words.
+      const bool in_sql = ends_with_sql_ && trimmed(fields[width_ - 1]).find(' ') != std::string_view::npos;
+      if (in_sql || std::ranges::none_of(fields.subspan(width_), is_filled)) return;
+    }
+    throw InputError(
+        {.where = header_.place(text.line, std::min(fields.size(), width_)),
+         .what = fmt::format("this row has {} fields and the header has {}", fields.size(), width_),
+         .fix =
+             fields.size() > width_ ? "put quotes around any value that contains the separator"
+             : header_.holds_sql(fields.size() - 1)
+                 ? "export it without the SQL text, or with quotes around it; it may also have been cut short"
+                 : "complete the row; if the file was cut short, export it again"});
+  }
+
   const Header& header_;
-  bool short_rows_allowed_;
+  TableOptions options_;
+  std::size_t width_;
   bool ends_with_sql_;
-  Spelling spelling_;
+  bool may_be_cut_ = false;   // a last row has no line end after it
+  std::vector<int> columns_;  // those of the schema that the file has
   SpellingLearner learner_;
-  std::vector<int> column_of_field_;
   Row row_;
-  std::size_t line_;
   std::size_t rows_ = 0;
-  std::size_t row_bytes_ = 0;
-  std::size_t fields_ = 0;
-  std::size_t filled_fields_ = 0;
-  bool only_dashes_ = true;
-  bool remark_ = false;
-  bool overflows_ = false;
-  bool in_sql_ = false;
-  BackslashQuotes quotes_;
-  CsvSplitter<TableReader> splitter_;
 };
 
 }  // namespace
 
+bool looks_like_data(Fields fields) {
+  constexpr std::ptrdiff_t kNumbersMin = 3;
+  const auto is_timestamp = [](std::string_view field) {
+    return parse_timestamp(trimmed(field), DateOrder::kDayFirst) ||
+           parse_timestamp(trimmed(field), DateOrder::kMonthFirst);
+  };
+  const auto is_number = [](std::string_view field) {
+    return parse_number(trimmed(field), DecimalMark::kPoint) ||
+           parse_number(trimmed(field), DecimalMark::kComma);
+  };
+  return std::ranges::any_of(fields, is_timestamp) || std::ranges::count_if(fields, is_number) >= kNumbersMin;
+}
+
 void read_rows(ByteStream& text, const Header& header, const TableOptions& options, const TakeRow& take) {
-  TableReader reader(header, options, take);
-  reader.feed(text.next().substr(header.end_offset));
-  for (std::string_view chunk = text.next(); !chunk.empty(); chunk = text.next()) reader.feed(chunk);
-  reader.finish();
+  TableReader(header, options, take).read(text);
 }
 
 }  // namespace ampflow::traces

@@ -69,7 +69,14 @@ Scanner::Number date_part(Scanner& scanner) {
   return {};
 }
 
-std::optional<std::chrono::sys_days> scan_date(Scanner& scanner, DateOrder order) {
+std::optional<Nanos> midnight_ns(int year, int month, int day) {
+  const std::chrono::year_month_day date{std::chrono::year(year), std::chrono::month(std::min(month, 99)),
+                                         std::chrono::day(std::min(day, 99))};
+  if (!date.ok() || year < 1970 || year > 2099) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch().count() * kDay;
+}
+
+std::optional<Nanos> scan_date(Scanner& scanner, DateOrder order) {
   Scanner::Number first = date_part(scanner);
   const char separator = scanner.take("-/. ");
   scanner.skip(" ");
@@ -92,11 +99,7 @@ std::optional<std::chrono::sys_days> scan_date(Scanner& scanner, DateOrder order
     std::swap(second, third);
     std::swap(first, second);
   }
-  const std::chrono::year_month_day date(std::chrono::year(first.value),
-                                         std::chrono::month(std::min(second.value, 99)),
-                                         std::chrono::day(std::min(third.value, 99)));
-  if (!date.ok() || first.value < 1970 || first.value > 2099) return std::nullopt;
-  return date;
+  return midnight_ns(first.value, second.value, third.value);
 }
 
 std::optional<Nanos> scan_time(Scanner& scanner) {
@@ -136,16 +139,54 @@ std::optional<Nanos> scan_offset(Scanner& scanner) {
   return (sign == '-' ? -60 : 60) * kSecond * (hours.value * 60 + minutes.value);
 }
 
+// Teradata's own layout, with every digit in its place, is read without scanning.
+std::optional<Nanos> parse_usual_timestamp(std::string_view text) {
+  constexpr std::string_view kLayout = "0000-00-00 00:00:00.000000";
+  constexpr std::size_t kWholeSeconds = 19;
+  if (text.size() < kWholeSeconds || text.size() > kLayout.size()) return std::nullopt;
+  std::array<char, kLayout.size()> digits{};
+  std::ranges::copy(kLayout, digits.begin());
+  std::ranges::copy(text, digits.begin());
+  std::uint8_t misplaced = 0;
+  for (std::size_t at = 0; at < digits.size(); ++at) {
+    digits[at] ^= kLayout[at];
+    misplaced |= static_cast<std::uint8_t>(digits[at]) > (kLayout[at] == '0' ? 9 : 0) ? 1 : 0;
+  }
+  const auto pair = [&](std::size_t at) { return 10 * digits[at] + digits[at + 1]; };
+  if (misplaced != 0 || pair(11) > 23 || pair(14) > 59 || pair(17) > 59) return std::nullopt;
+  const std::optional<Nanos> day_ns = midnight_ns(100 * pair(0) + pair(2), pair(5), pair(8));
+  if (!day_ns) return std::nullopt;
+  return *day_ns + ((pair(11) * 60 + pair(14)) * 60 + pair(17)) * kSecond +
+         ((pair(20) * 100 + pair(22)) * 100 + pair(24)) * kMicrosecond;
+}
+
 }  // namespace
 
 std::optional<Timestamp> parse_timestamp(std::string_view text, DateOrder order) {
+  if (const std::optional<Nanos> usual_ns = parse_usual_timestamp(text)) return Timestamp{*usual_ns};
   Scanner scanner(text);
-  const std::optional<std::chrono::sys_days> date = scan_date(scanner, order);
+  const std::optional<Nanos> date_ns = scan_date(scanner, order);
   scanner.skip("Tt, ");
   const std::optional<Nanos> time_ns = scan_time(scanner);
   const std::optional<Nanos> offset_ns = scan_offset(scanner);
-  if (!date || !time_ns || !offset_ns || !scanner.done()) return std::nullopt;
-  return Timestamp{date->time_since_epoch().count() * kDay + *time_ns, *offset_ns};
+  if (!date_ns || !time_ns || !offset_ns || !scanner.done()) return std::nullopt;
+  return Timestamp{*date_ns + *time_ns, *offset_ns};
+}
+
+std::optional<Nanos> parse_date(std::string_view text, DateOrder order) {
+  // 26/03/14 is how Teradata prints a date by default, and also a day-first one.
+  if (text.size() == 8 && text[2] == '/' && text[5] == '/') return std::nullopt;
+  if (const std::optional<Timestamp> stamp = parse_timestamp(text, order))
+    return stamp->local_ns / kDay * kDay;
+  Scanner scanner(text);
+  const std::optional<Nanos> date_ns = scan_date(scanner, order);
+  return scanner.done() ? date_ns : std::nullopt;
+}
+
+std::optional<Nanos> parse_clock_time(std::string_view text) {
+  Scanner scanner(text);
+  const std::optional<Nanos> time_ns = scan_time(scanner);
+  return scanner.done() ? time_ns : std::nullopt;
 }
 
 }  // namespace ampflow::traces

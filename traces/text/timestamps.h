@@ -21,5 +21,9 @@ struct Timestamp {
 // 14.03.2026 09:15:07,25, 14-Mar-2026 09:15:07 or 2026-03-14T09:15:07-05:00, and their like.
 // With kUnknown, a date that reads two ways does not read.
 std::optional<Timestamp> parse_timestamp(std::string_view text, DateOrder order);
+// The midnight that begins such a date, which may be followed by a time, as spreadsheets add.
+std::optional<Nanos> parse_date(std::string_view text, DateOrder order);
+// Since midnight: 09:15:07.25 or 9:15:07 AM.
+std::optional<Nanos> parse_clock_time(std::string_view text);
 
 }  // namespace ampflow::traces
