@@ -141,6 +141,13 @@ struct StreamJob {
   double rows_per_min = 0;  // 0 for no limit
 };
 
+// Work that a log lacks. It loads the system, and counts in no response time.
+inline constexpr std::string_view kUnloggedWorkload = "(unlogged)";
+inline constexpr std::string_view kOverheadWorkload = "(overhead)";
+constexpr bool is_background(std::string_view workload) {
+  return workload == kUnloggedWorkload || workload == kOverheadWorkload;
+}
+
 // What a trace's numbers stand for. It is known before the first request.
 struct TraceNames {
   std::vector<std::string> workloads;

@@ -58,7 +58,8 @@ struct RequestResult {
   HoldTotals holds;
   std::uint64_t pack = 0;  // from 1, if it is a pack of the TPump job at `position`
   std::uint32_t workload = 0;
-  std::uint16_t moved_table = 0;  // if it was the move of one
+  std::uint16_t serial_steps = 0;  // those sent together count once
+  std::uint16_t moved_table = 0;   // if it was the move of one
   Status status = Status::kCompleted;
 
   [[nodiscard]] Nanos response_ns() const { return end_ns - start_ns; }
@@ -70,7 +71,8 @@ struct AmpUsage {
   WideNanos cpu_ns = 0;
   Nanos busiest_cpu_ns = 0;
   int active_amps = 0;
-  int longest_held_amp = 0;  // the lowest, if several tie
+  int longest_held_amp = 0;  // these two are the lowest, if several tie
+  int busiest_amp = 0;
 
   bool operator==(const AmpUsage&) const = default;
 };

@@ -189,6 +189,7 @@ struct Settings {
 
   // Where each key that a user gave was given, for messages and to tell it from a default.
   std::map<std::string, std::string> stated_at;
+  std::map<std::string, std::string> stated_as;  // and its value, as TOML
 
   // [system], and then each node group.
   [[nodiscard]] std::vector<NodeKind> node_kinds() const;

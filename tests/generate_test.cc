@@ -44,7 +44,7 @@ TEST_F(Generate, TheSystemIsPrintedWithItsOverrides) {
   write("p.toml", "trace.base = 'rows'\n[table.\"db.Sales\"]\namp_rows = [1, 2]\n");
   EXPECT_EQ(
       output_of("ampflow generate p.toml --print system --set system.nodes=1 --set system.amps_per_node=2"),
-      "[system]\namps_per_node = 2\ncores_per_node = 12\nnodes = 1\n\n[table.\"db.sales\"]\namp_rows = [ 1, "
+      "[system]\nnodes = 1\namps_per_node = 2\ncores_per_node = 12\n\n[table.\"db.sales\"]\namp_rows = [ 1, "
       "2 ]\n");
 }
 

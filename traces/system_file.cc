@@ -27,10 +27,11 @@ SettingChanges::Change change_by(Setter set, const Setting& setting, const std::
 }
 
 SettingChanges::Change noting_place(const Setting& setting, SettingChanges::Change change) {
-  return [change = std::move(change), plain = KeyParts(setting.key).plain(),
-          where = setting.where](Settings& settings) {
+  return [change = std::move(change), plain = KeyParts(setting.key).plain(), where = setting.where,
+          toml = setting.toml](Settings& settings) {
     change(settings);
     settings.stated_at[plain] = where;
+    settings.stated_as[plain] = toml;
   };
 }
 

@@ -143,7 +143,7 @@ const KeyTable& fixed_keys() {
     {"hashmap.move_mb_per_s", [](auto& s, auto& v, auto&) { s.hashmap.move_mb_per_s = v.number(kMbMin, kMbMax); }},
     {"import.awts_per_request", [](auto& s, auto& v, auto&) { s.import.awts_per_request = v.number(1, 20); }},
     {"table.NAME.amp_rows", [](auto& s, auto& v, auto& name) { 
-       s.tables[name].amp_rows = lower_case(v.text) == "even" ? std::vector<double>() : v.weights("one for each AMP");
+       s.tables[name].amp_rows = v.toml == "[]" || lower_case(v.text) == "even" ? std::vector<double>() : v.weights("one for each AMP");
        s.tables[name].amps_when_stated = 0; }},
     {"table.NAME.throttle_exempt", [](auto& s, auto& v, auto& name) { s.tables[name].throttle.exempt = v.names(); }},
     {"table.NAME.throttle_all_amp_only", [](auto& s, auto& v, auto& name) { s.tables[name].throttle.all_amp_only = v.flag(); }},

@@ -79,6 +79,7 @@ AmpUsage AmpLedger::sweep_edges() {
     for (std::uint64_t bits = std::exchange(marked_[word], 0); bits != 0; bits &= bits - 1) {
       const int amp = static_cast<int>(word * 64) + std::countr_zero(bits);
       if (totals.holds > 0) {
+        if (usage.active_amps == 0 || totals.cpu_ns > usage.busiest_cpu_ns) usage.busiest_amp = level_from;
         usage.active_amps += amp - level_from;
         usage.cpu_ns += WideNanos{totals.cpu_ns} * (amp - level_from);
         usage.busiest_cpu_ns = std::max(usage.busiest_cpu_ns, totals.cpu_ns);

@@ -121,6 +121,7 @@ void Dispatcher::send_next_steps(Slot slot, Nanos now_ns) {
   ActiveRequest& request = requests_[slot];
   request.first_sent_step = request.next_step;
   request.steps_sent_ns = now_ns;
+  request.result.serial_steps = request.next_step == 0 ? 1 : request.result.serial_steps + 1;
   do {
     traffic_.send(slot, request.next_step++, now_ns);
     ++request.unanswered_steps;

@@ -12,7 +12,7 @@ RequestsCsv::RequestsCsv(OutputFile& file, const TraceNames& names, std::int64_t
       "ResponseTime,"
       "SessionWaitTime,DelayTime,AWTWaitTime,FlowCtlWaitTime,LockWaitTime,NumOfActiveAMPs,AMPCPUTime,"
       "MaxAMPCPUTime,"
-      "ReqAWTTime,MaxReqAWTTime,MinReqAWTTime,MaxReqAWTTimeAmpNum,OutageWaitTime");
+      "ReqAWTTime,MaxReqAWTTime,MinReqAWTTime,MaxReqAWTTimeAmpNum,OutageWaitTime,NumSteps,MaxCPUAmpNumber");
   csv_.end_row();
 }
 
@@ -42,6 +42,8 @@ void RequestsCsv::request_ended(const RequestResult& result, const RequestDetail
     csv_.integer(detail.usage.longest_held_amp);
   }
   csv_.seconds(result.waits.outage_ns);
+  csv_.integer(result.serial_steps);
+  csv_.plain(detail.usage.active_amps > 0 ? fmt::format_int(detail.usage.busiest_amp).c_str() : "");
   csv_.end_row();
 }
 

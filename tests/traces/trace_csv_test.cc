@@ -29,7 +29,7 @@ TEST(TraceCsv, ReadsEachColumnInItsUnit) {
   EXPECT_THAT(std::tie(step.each_ns, step.total_ns, step.hot_ns, step.cpu_ppm, step.place, step.amps),
               FieldsAre(250'000'000, 40'000'000'000, 1'000, 125'000, 9, 3));
   EXPECT_EQ(trace.names.tables.at(step.table), "orders");
-  EXPECT_THAT(trace.labels.at(0), ElementsAre("q", "s", "", "", ""));
+  EXPECT_THAT(trace.labels.at(0), ElementsAre("q", "s", "", "", "", "", ""));
   EXPECT_EQ(trace.facts.origin_day, 31);
   EXPECT_DOUBLE_EQ(trace.facts.cpu_s, (3 * 0.25 + 40.000001) / 8);
 }

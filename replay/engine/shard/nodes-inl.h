@@ -102,10 +102,12 @@ class Nodes : protected NodeLayout {
   HWY_NOINLINE HWY_FLATTEN void ask_for_lock(Node& node, int block, Part& part, Waiter waiter, Nanos now_ns) {
     const Message& message = part.message;
     part.last_awt_ns = std::max(part.last_awt_ns, now_ns);
-    RowLocks::Key row = message.row_hash;
-    if (message.lock_scope == LockScope::kTable) row = LockAsk::kWholeTable;
-    if (message.lock_scope == LockScope::kSomeRow)
-      row = (RowLocks::Key{message.request} + 1) << 32 | message.amps.first;
+    // With the AMP, since a row has two when one of them has gone down under its holder.
+    const RowLocks::Key name = message.lock_scope == LockScope::kRowHash
+                                   ? message.row_hash
+                                   : (RowLocks::Key{1} << 32) + message.request;
+    const RowLocks::Key row =
+        message.lock_scope == LockScope::kTable ? LockAsk::kWholeTable : name << 16 | message.amps.first;
     waiter.lanes = locks_.acquire(
         static_cast<std::uint16_t>(block), message.demand.table,
         {waiter.lanes, row, message.request, waiter.part, now_ns, waiter.amps_on_node, message.lock});

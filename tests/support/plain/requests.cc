@@ -112,6 +112,8 @@ void PlainSimulator::send_steps(int number) {
   if (stopped_) return hold(number);
   request.step_waits.assign(request.steps.size(), {});
   request.steps_sent_ns = now_ns_;
+  if (request.next_step == 0) request.result.serial_steps = 0;
+  ++request.result.serial_steps;
   do {
     ++request.unanswered;
     send_step(number, static_cast<int>(request.next_step++));
@@ -137,7 +139,7 @@ void PlainSimulator::end_request(int number) {
   AmpUsage usage;
   Nanos longest_ns = -1;
   for (const auto& [amp, totals] : request.held_and_cpu_ns) {
-    ++usage.active_amps;
+    if (usage.active_amps++ == 0 || totals.second > usage.busiest_cpu_ns) usage.busiest_amp = amp;
     usage.cpu_ns += totals.second;
     usage.busiest_cpu_ns = std::max(usage.busiest_cpu_ns, totals.second);
     if (totals.first > longest_ns)
