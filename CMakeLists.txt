@@ -55,7 +55,8 @@ ampflow_library(traces traces ampflow_hashmap ${CSV_LIBRARY} FastFloat::fast_flo
                 PkgConfig::minizip PkgConfig::zstd TBB::tbb ZLIB::ZLIB)
 ampflow_library(engine replay/engine ampflow_hashmap ampflow_numa ampflow_traces)
 ampflow_library(analysis replay/analysis ampflow_engine)
-ampflow_library(report replay/report ampflow_analysis nlohmann_json::nlohmann_json)
+add_subdirectory(replay/report/page)
+ampflow_library(report replay/report ampflow_analysis ampflow_page nlohmann_json::nlohmann_json)
 ampflow_library(planning replay/planning ampflow_report)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS replay/cli/*.cc)

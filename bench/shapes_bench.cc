@@ -83,7 +83,7 @@ void replay(benchmark::State& state, const test::Case& given) {
       continue;
     }
     test::MemorySource source(given.requests);
-    analysis::Scorecard scorecard(system);
+    analysis::Scorecard scorecard(system, given.names);
     const std::array<Observer*, 1> observers = {&scorecard};
     const engine::Run run =
         engine::replay(system, source, observers, topology, {.threads = static_cast<int>(state.range(0))});

@@ -8,6 +8,7 @@
 #include "core/awt_rules.h"
 #include "core/request.h"
 #include "core/resources.h"
+#include "core/sighting.h"
 #include "core/time.h"
 
 // What a replay hands to its observers as it goes. Nothing keeps these for the whole run.
@@ -96,6 +97,17 @@ struct AmpSample {
   Nanos flow_control_ns = 0;
   Nanos saturated_ns = 0;
 
+  // Makes this the sample of both times together.
+  void include_earlier(const AmpSample& earlier) {
+    for (int type = 0; type < kWorkTypes; ++type)
+      type_max[type] = std::max(type_max[type], earlier.type_max[type]);
+    inuse_max = std::max(inuse_max, earlier.inuse_max);
+    available_min = std::min(available_min, earlier.available_min);
+    queued_max = std::max(queued_max, earlier.queued_max);
+    flow_control_entries += earlier.flow_control_entries;
+    flow_control_ns += earlier.flow_control_ns;
+    saturated_ns += earlier.saturated_ns;
+  }
   bool operator==(const AmpSample&) const = default;
 };
 
@@ -108,6 +120,10 @@ struct NodeSample {
 
   [[nodiscard]] double cpu_s() const { return to_seconds(used[kCpu]) / kWholeCorePpm; }
   [[nodiscard]] double kb(Resource resource) const { return to_seconds(used[resource]); }
+  void include_earlier(const NodeSample& earlier) {
+    for (int resource = 0; resource < kResources; ++resource) used[resource] += earlier.used[resource];
+    awts_inuse_max = std::max(awts_inuse_max, earlier.awts_inuse_max);
+  }
   bool operator==(const NodeSample&) const = default;
 };
 
@@ -124,13 +140,21 @@ struct SaturatedSpan {
   bool operator==(const SaturatedSpan&) const = default;
 };
 
+// Counts since the replay began.
+struct Tally {
+  std::uint64_t retries = 0;
+  std::uint64_t deadlocks = 0;
+};
+
 struct Period {
   Nanos start_ns = 0;
+  Nanos length_ns = 0;  // less than the interval if it was cut
   // Periods in which nothing happens are all alike, and come as one.
   std::int64_t repeats = 1;
   SaturatedSpan saturated;  // over all the repeats
   std::span<const AmpSample> amps;
   std::span<const NodeSample> nodes;
+  Tally so_far{};
 };
 
 class Observer {
@@ -142,6 +166,13 @@ class Observer {
   // In order of completion, then position. `detail` is filled in only as far as some observer wants it.
   virtual void request_ended(const RequestResult& /*result*/, const RequestDetail& /*detail*/) {}
   virtual void period_ended(const Period& /*period*/) {}
+  // From System::looks_from_ns on. A period's sightings come before its end, in no fixed order.
+  virtual void amp_seen(const Sighting& /*sighting*/) {}
+
+  // Where the period that runs after `after_ns` is to be cut short. Every observer then gets it in pieces.
+  virtual Nanos next_cut_ns(Nanos /*after_ns*/) { return kNever; }
+  // The replay stops early once no observer wants the time, or the requests, that remain.
+  [[nodiscard]] virtual Nanos wanted_until_ns() const { return kNever; }
 };
 
 // A time in which the whole system ran nothing.

@@ -31,6 +31,11 @@ class SlotNumbers {
 
   [[nodiscard]] Slot issued() const { return issued_; }
   [[nodiscard]] std::size_t in_use() const { return issued_ - free_.size(); }
+  [[nodiscard]] std::vector<bool> taken() const {
+    std::vector<bool> by_slot(issued_, true);
+    for (const Slot slot : free_) by_slot[slot] = false;
+    return by_slot;
+  }
 
  private:
   std::vector<Slot> free_;
@@ -68,6 +73,7 @@ class SlotPool {
   Record& operator[](Slot slot) const { return records_[slot]; }
   [[nodiscard]] Slot issued() const { return numbers_.issued(); }
   [[nodiscard]] std::size_t in_use() const { return numbers_.in_use(); }
+  [[nodiscard]] std::vector<bool> taken() const { return numbers_.taken(); }
 
  private:
   SlotNumbers numbers_;

@@ -75,6 +75,7 @@ struct System {
   double arrival_rate;
   Nanos interval_ns;
   std::int64_t backlog_limit;
+  Nanos looks_from_ns = kNever;  // when sightings begin; they change nothing
   std::size_t workloads;
   std::vector<TableRules> tables;  // by the trace's numbers, and then those that moves lead to
   std::vector<StreamRules> streams;

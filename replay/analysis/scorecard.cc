@@ -5,17 +5,20 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 namespace ampflow::analysis {
 
 void WorkloadScore::add(const WorkloadScore& more) {
+  using Self = WorkloadScore;
   response.add(more.response);
-  parse_ns += more.parse_ns;
-  delay_ns += more.delay_ns;
-  awt_wait_ns += more.awt_wait_ns;
-  flow_control_wait_ns += more.flow_control_wait_ns;
-  lock_wait_ns += more.lock_wait_ns;
-  outage_wait_ns += more.outage_wait_ns;
+  for (WideNanos Self::* sum :
+       {&Self::parse_ns, &Self::delay_ns, &Self::awt_wait_ns, &Self::flow_control_wait_ns,
+        &Self::lock_wait_ns, &Self::outage_wait_ns, &Self::session_wait_ns, &Self::turnaround_ns,
+        &Self::cpu_ns, &Self::held_ns}) {
+    this->*sum += more.*sum;
+  }
+  session_wait_max_ns = std::max(session_wait_max_ns, more.session_wait_max_ns);
 }
 
 std::vector<int> Score::saturated_amps() const {
@@ -27,14 +30,17 @@ std::vector<int> Score::saturated_amps() const {
   return saturated;
 }
 
-std::vector<Episode> longest_episodes(std::vector<Episode> episodes, std::size_t count) {
-  std::ranges::stable_sort(episodes, std::greater(), &Episode::saturated_ns);
-  episodes.resize(std::min(count, episodes.size()));
-  std::ranges::sort(episodes, {}, [](const Episode& episode) { return episode.span.from_ns; });
-  return episodes;
+std::vector<std::size_t> Score::heaviest_workloads(std::size_t count) const {
+  std::vector<std::size_t> numbers(workloads.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::stable_sort(numbers, std::greater(),
+                           [&](std::size_t number) { return workloads[number].response_sum_s(); });
+  numbers.resize(std::min(count, numbers.size()));
+  return numbers;
 }
 
-Scorecard::Scorecard(const System& system) : episode_saturated_ns_(system.amps) {
+Scorecard::Scorecard(const System& system, const TraceNames& names, bool with_labels)
+    : names_(names), with_labels_(with_labels), jury_(system), episodes_(system) {
   score_.workloads.resize(system.workloads);
   score_.nodes.resize(system.nodes.size());
   score_.amps.resize(system.amps);
@@ -53,22 +59,39 @@ void Scorecard::request_ended(const RequestResult& result, const RequestDetail& 
   score_.digest += XXH3_64bits(figures.data(), sizeof figures);
   if (result.status != Status::kCompleted) {
     ++(result.status == Status::kRejected ? score_.rejected : score_.failed);
-    add_holds(holds);
-    return;
+    return add_holds(holds);
   }
   if (result.moved_table != 0) score_.table_moves.push_back(result);
 
   WorkloadScore& workload = score_.workloads[result.workload];
   workload.response.add(result.response_ns());
   workload.parse_ns += result.first_step_ns - result.start_ns - result.delay_ns;
+  workload.turnaround_ns += result.pack == 0 ? result.end_ns - result.arrival_ns : lengthen_job(result);
+  workload.cpu_ns += result.cpu_ns;
+  workload.held_ns += holds.sum_ns;
+  score_.amp_tasks += holds.count;
+  slip_.add(result.arrival_ns, result.start_ns);
+
+  const Waits& waits = result.waits;
+  const Nanos slip_ns = result.start_ns - result.arrival_ns;
+  if ((result.delay_ns | waits.awt_ns | waits.flow_control_ns | waits.lock_ns | waits.outage_ns | slip_ns) ==
+      0)
+    return;
   workload.delay_ns += result.delay_ns;
-  workload.awt_wait_ns += result.waits.awt_ns;
-  workload.flow_control_wait_ns += result.waits.flow_control_ns;
-  workload.lock_wait_ns += result.waits.lock_ns;
-  workload.outage_wait_ns += result.waits.outage_ns;
-  add_holds(holds);
-  score_.session_wait_ns += result.start_ns - result.arrival_ns;
-  score_.session_wait_max_ns = std::max(score_.session_wait_max_ns, result.start_ns - result.arrival_ns);
+  workload.awt_wait_ns += waits.awt_ns;
+  workload.flow_control_wait_ns += waits.flow_control_ns;
+  workload.lock_wait_ns += waits.lock_ns;
+  workload.outage_wait_ns += waits.outage_ns;
+  workload.session_wait_ns += slip_ns;
+  workload.session_wait_max_ns = std::max(workload.session_wait_max_ns, slip_ns);
+}
+
+Nanos Scorecard::lengthen_job(const RequestResult& pack) {
+  auto& [from_ns, to_ns] = job_spans_ns_.try_emplace(pack.position, pack.end_ns, pack.end_ns).first->second;
+  const Nanos before_ns = to_ns - from_ns;
+  from_ns = std::min(from_ns, pack.arrival_ns);
+  to_ns = pack.end_ns;
+  return to_ns - from_ns - before_ns;
 }
 
 void Scorecard::period_ended(const Period& period) {
@@ -84,8 +107,6 @@ void Scorecard::period_ended(const Period& period) {
     score_.flow_control_entries += sample.flow_control_entries;
     score_.amps[amp].saturated_ns += sample.saturated_ns * period.repeats;
     score_.amps[amp].flow_control_ns += sample.flow_control_ns * period.repeats;
-    episode_saturated_ns_[amp] += sample.saturated_ns * period.repeats;
-    episode_.flow_control |= sample.flow_control_ns > 0;
   }
   for (std::size_t index = 0; index < period.nodes.size(); ++index) {
     const NodeSample& sample = period.nodes[index];
@@ -95,33 +116,19 @@ void Scorecard::period_ended(const Period& period) {
     if (sample.awts_inuse_max > node.awts_max) node.awts_max_period_ns = period.start_ns;
     node.awts_max = std::max(node.awts_max, sample.awts_inuse_max);
   }
-  if (period.saturated.empty()) return close_episode();
-  episode_.span.add(period.saturated);
-}
-
-void Scorecard::close_episode() {
-  if (episode_.span.empty()) return;
-  const auto worst = std::ranges::max_element(episode_saturated_ns_);
-  episode_.worst_amp = static_cast<int>(worst - episode_saturated_ns_.begin());
-  episode_.saturated_ns = *worst;
-  episode_.amps =
-      static_cast<int>(std::ranges::count_if(episode_saturated_ns_, [](Nanos ns) { return ns > 0; }));
-  if (episode_.amps > 0) {
-    ++score_.episode_count;
-    score_.episodes.push_back(episode_);
-  }
-  if (score_.episodes.size() == 2 * kEpisodesKept)
-    score_.episodes = longest_episodes(score_.episodes, kEpisodesKept);
-  episode_ = {};
-  std::ranges::fill(episode_saturated_ns_, 0);
+  episodes_.add(period, jury_.judge(period));
 }
 
 Score Scorecard::finish(const Outcome& outcome) && {
-  close_episode();
-  score_.episodes = longest_episodes(score_.episodes, kEpisodesKept);
-  for (const WorkloadScore& workload : score_.workloads) score_.all.add(workload);
-  for (const CatchUp& catch_up : outcome.catch_ups) add_holds(catch_up.holds);
   score_.outcome = outcome;
+  score_.saturation = std::move(episodes_).finish();
+  score_.slip_is_growing = slip_.growing();
+  for (const CatchUp& catch_up : outcome.catch_ups) add_holds(catch_up.holds);
+  for (std::size_t number = 0; number < score_.workloads.size(); ++number) {
+    const WorkloadScore& workload = score_.workloads[number];
+    score_.held_ns += workload.held_ns;
+    score_.all.add(workload);
+  }
   return std::move(score_);
 }
 

@@ -1,14 +1,20 @@
 #pragma once
 #include <array>
 #include <cstdint>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "core/histogram.h"
 #include "core/results.h"
 #include "core/system.h"
+#include "replay/analysis/diagnosis/episodes.h"
+#include "replay/analysis/diagnosis/jury.h"
+#include "replay/analysis/slip_trend.h"
 
 namespace ampflow::analysis {
 
+// Of completed requests.
 struct WorkloadScore {
   Histogram response;
   WideNanos parse_ns = 0;
@@ -17,8 +23,16 @@ struct WorkloadScore {
   WideNanos flow_control_wait_ns = 0;
   WideNanos lock_wait_ns = 0;
   WideNanos outage_wait_ns = 0;
+  WideNanos session_wait_ns = 0;
+  WideNanos turnaround_ns = 0;  // from arrival to response; a TPump job counts once, and not by its packs
+  WideNanos cpu_ns = 0;
+  WideNanos held_ns = 0;
+  Nanos session_wait_max_ns = 0;
 
   void add(const WorkloadScore& more);
+  [[nodiscard]] double response_sum_s() const {
+    return response.mean_s() * static_cast<double>(response.count());
+  }
 };
 
 struct AmpScore {
@@ -32,25 +46,15 @@ struct NodeScore {
   Nanos awts_max_period_ns = 0;  // the start of the first period with that many
 };
 
-// Adjacent periods in each of which some message waited for an AWT.
-struct Episode {
-  SaturatedSpan span;
-  int amps = 0;            // that were saturated at some time in it
-  int worst_amp = 0;       // saturated longest
-  Nanos saturated_ns = 0;  // on that AMP
-  bool flow_control = false;
-};
-
-// The figures of a whole replay. They are the same on every machine.
+// The figures of a replay. They are the same on every machine.
 struct Score {
   Outcome outcome;
   std::uint64_t rejected = 0;
   std::uint64_t failed = 0;
   std::uint64_t amp_tasks = 0;
   WideNanos held_ns = 0;
-  WideNanos session_wait_ns = 0;
-  Nanos session_wait_max_ns = 0;
-  WorkloadScore all;
+  bool slip_is_growing = false;
+  WorkloadScore all;  // without the work that stands in for what a log lacks
   std::vector<WorkloadScore> workloads;
 
   int inuse_max = 0;
@@ -62,24 +66,29 @@ struct Score {
   std::vector<NodeScore> nodes;
   std::vector<RequestResult> table_moves;
 
-  std::uint64_t episode_count = 0;
-  std::vector<Episode> episodes;  // the longest, in order of time
+  Saturation saturation;
   std::uint64_t digest = 0;
 
   [[nodiscard]] std::uint64_t completed() const { return all.response.count(); }
   [[nodiscard]] std::uint64_t unfinished() const { return outcome.arrived - completed() - rejected - failed; }
+  // On the AMP that had the most of it.
+  [[nodiscard]] Nanos worst_ns(Nanos AmpScore::* time) const {
+    return std::ranges::max(amps, {}, time).*time;
+  }
   // The AMPs that were ever saturated, the longest first.
   [[nodiscard]] std::vector<int> saturated_amps() const;
+  // The first `count` workloads, by the response time that they add up to.
+  [[nodiscard]] std::vector<std::size_t> heaviest_workloads(std::size_t count) const;
 };
 
 // Adds results up as they come, in memory that does not grow with the trace.
 class Scorecard final : public Observer {
  public:
-  static constexpr std::size_t kEpisodesKept = 100;
+  Scorecard(const System& system, const TraceNames& names, bool with_labels = false);
 
-  explicit Scorecard(const System& system);
-
+  [[nodiscard]] bool wants_labels() const override { return with_labels_; }
   void request_ended(const RequestResult& result, const RequestDetail& detail) override;
+  void amp_seen(const Sighting& sighting) override { jury_.hear(sighting); }
   void period_ended(const Period& period) override;
   Score finish(const Outcome& outcome) &&;
 
@@ -88,14 +97,16 @@ class Scorecard final : public Observer {
     score_.amp_tasks += holds.count;
     score_.held_ns += holds.sum_ns;
   }
-  void close_episode();
+  // How much longer the pack makes its job.
+  Nanos lengthen_job(const RequestResult& pack);
 
+  const TraceNames& names_;
+  bool with_labels_;
   Score score_;
-  Episode episode_;
-  std::vector<Nanos> episode_saturated_ns_;  // by AMP
+  SlipTrend slip_;
+  Jury jury_;
+  EpisodeFinder episodes_;
+  std::map<std::uint64_t, std::pair<Nanos, Nanos>> job_spans_ns_;  // by position
 };
-
-// The `count` longest of `episodes`, in order of time.
-std::vector<Episode> longest_episodes(std::vector<Episode> episodes, std::size_t count);
 
 }  // namespace ampflow::analysis

@@ -6,7 +6,7 @@ namespace ampflow::cli {
 
 namespace {
 
-std::string run_demo(const Options& options) {
+Answer run_demo(const Options& options, const Questions& questions) {
   const std::string name = "mixed";
   std::vector<traces::Setting> settings = traces::profile_settings(name, "");
   // The system's keys stay a what-if, so that the same work meets another system.
@@ -20,7 +20,7 @@ std::string run_demo(const Options& options) {
       replay.system.set.push_back(assignment);
     }
   }
-  return replay_and_report(replay, [&](const traces::ReadProgress& /*progress*/) {
+  return replay_and_report(replay, questions, [&](const traces::ReadProgress& /*progress*/) {
     return std::make_unique<traces::Generator>(traces::Profile(name, settings), options.generator.seed);
   });
 }
@@ -28,14 +28,15 @@ std::string run_demo(const Options& options) {
 class DemoCommand final : public Command {
  public:
   void describe(OptionList& list) override {
-    add_result_options(list, options_);
+    add_result_options(list, options_, questions_);
     add_generator_options(list, options_, "A what-if, or a trace. or class. key of the profile mixed");
     add_host_options(list, options_.host);
   }
-  Answer run() override { return {run_demo(options_)}; }
+  Answer run() override { return run_demo(options_, questions_); }
 
  private:
   Options options_;
+  Questions questions_;
 };
 
 const Registered kCommand({.place = 10,

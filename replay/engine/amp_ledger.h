@@ -24,6 +24,7 @@ class AmpLedger {
   void open(Slot request, std::string_view labels);
   // For a pack, which has the labels of its job.
   void open_like(Slot request, Slot job) { open(request, accounts_[job].labels); }
+  [[nodiscard]] std::string_view labels(Slot request) const { return accounts_[request].labels; }
   void record(std::span<const HoldRun> runs);
   // Valid until the slot is opened again.
   RequestDetail close(Slot request);

@@ -184,6 +184,7 @@ void Dispatcher::end(Slot slot, Nanos now_ns) {
     moved_tables_[request.result.moved_table] = true;
   }
 
+  if (request.lock_shard != ActiveRequest::kNoShard) lookout_.lock_holder_ends(slot, request);
   unlock(slot, now_ns);
   for (Slot victim = request.first_victim; victim != kNoSlot; victim = requests_[victim].next_victim) {
     requests_[victim].result.waits.lock_ns += now_ns - requests_[victim].steps_sent_ns;

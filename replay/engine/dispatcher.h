@@ -10,6 +10,7 @@
 #include "replay/engine/arrivals.h"
 #include "replay/engine/deadlocks.h"
 #include "replay/engine/load_limits.h"
+#include "replay/engine/lookout.h"
 #include "replay/engine/step_traffic.h"
 #include "replay/engine/stream_feed.h"
 #include "replay/engine/throttles.h"
@@ -23,12 +24,13 @@ class Dispatcher {
  public:
   // `ledger` is null if no observer wants detail.
   Dispatcher(const System& system, hashmap::Router& router, ActiveRequests& requests, Agenda& agenda,
-             StepTraffic& traffic, AmpLedger* ledger, std::span<Observer* const> observers)
+             StepTraffic& traffic, Lookout& lookout, AmpLedger* ledger, std::span<Observer* const> observers)
       : system_(system),
         router_(router),
         requests_(requests),
         agenda_(agenda),
         traffic_(traffic),
+        lookout_(lookout),
         ledger_(ledger),
         observers_(observers),
         loads_(system.management.regimes),
@@ -99,6 +101,7 @@ class Dispatcher {
   ActiveRequests& requests_;
   Agenda& agenda_;
   StepTraffic& traffic_;
+  Lookout& lookout_;
   AmpLedger* ledger_;
   std::span<Observer* const> observers_;
   std::vector<Session> sessions_;

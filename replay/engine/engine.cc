@@ -30,9 +30,10 @@ class Coordinator {
         bynet_(system, placements, crew),
         gates_(system, bynet_, crew),
         traffic_(system, outages_, requests_, agenda_, bynet_),
-        rounds_(crew, bynet_, traffic_, ledger),
-        periods_(system, crew, observers, arrivals_.at_ns()),
-        dispatcher_(system, router_, requests_, agenda_, traffic_, ledger, observers),
+        lookout_(system, {crew, bynet_, traffic_, requests_, ledger}, observers),
+        rounds_(crew, bynet_, traffic_, lookout_, ledger),
+        periods_(system, crew, lookout_, observers, arrivals_.at_ns()),
+        dispatcher_(system, router_, requests_, agenda_, traffic_, lookout_, ledger, observers),
         conditions_(system, outages_, {crew, bynet_, traffic_, rounds_, periods_, dispatcher_}),
         backlog_bytes_max_(std::max(kBacklogBytesMin, system.backlog_limit * kBacklogBytesPerRequest)) {}
 
@@ -52,6 +53,7 @@ class Coordinator {
         outcome.overloaded = boundary_ns > limits::kClockNs;
         if (!outcome.overloaded) cross_boundary(boundary_ns);
         boundary_ns = next_boundary_ns();
+        if (!outcome.overloaded && rest_is_unwanted(now_ns)) break;
       } else if (Event::key_of(Event::Kind::kUnlock, arrivals_.at_ns(), 0) <= agenda_.next_key()) {
         now_ns = next_ns;
         dispatcher_.arrive(arrivals_);
@@ -71,7 +73,8 @@ class Coordinator {
   Outcome finish(Outcome outcome, Nanos now_ns) {
     // A replay that was given up is cut off where it stands.
     if (outcome.overloaded) rounds_.run(std::max(now_ns, bynet_.earliest_round_end_ns()));
-    periods_.close_last(outcome.overloaded ? now_ns : periods_.end_ns());
+    periods_.close_last(requests_.in_use() > 0 ? now_ns : periods_.end_ns(), tally());
+    outcome.overloaded = outcome.overloaded && !rest_is_unwanted(now_ns);
     outcome.end_ns = outcome.overloaded ? now_ns : dispatcher_.last_response_ns();
     outcome.arrived = dispatcher_.arrived();
     outcome.retries = traffic_.flow_control().retries();
@@ -91,7 +94,19 @@ class Coordinator {
     if (now_ns < periods_.end_ns()) return conditions_.change(now_ns);
     rounds_.run(now_ns);
     periods_.close(std::min({arrivals_.at_ns(), agenda_.next_ns(), bynet_.next_event_ns(),
-                             conditions_.next_change_ns(), limits::kClockNs}));
+                             conditions_.next_change_ns(), limits::kClockNs}),
+                   tally());
+  }
+
+  [[nodiscard]] Tally tally() const { return {traffic_.flow_control().retries(), deadlocks_}; }
+
+  [[nodiscard]] bool rest_is_unwanted(Nanos now_ns) const {
+    if (now_ns < periods_.wanted_until_ns()) return false;
+    const std::vector<bool> unfinished = requests_.taken();
+    for (Slot slot = 0; slot < unfinished.size(); ++slot) {
+      if (unfinished[slot] && requests_[slot].result.arrival_ns < periods_.wanted_until_ns()) return false;
+    }
+    return periods_.start_ns() >= periods_.wanted_until_ns();
   }
 
   [[nodiscard]] bool backlog_is_too_large() const {
@@ -164,6 +179,7 @@ class Coordinator {
   Bynet bynet_;
   Gates gates_;
   StepTraffic traffic_;
+  Lookout lookout_;
   Rounds rounds_;
   Periods periods_;
   Dispatcher dispatcher_;

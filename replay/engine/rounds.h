@@ -2,6 +2,7 @@
 #include <span>
 
 #include "replay/engine/amp_ledger.h"
+#include "replay/engine/lookout.h"
 #include "replay/engine/step_traffic.h"
 
 namespace ampflow::engine {
@@ -10,13 +11,14 @@ namespace ampflow::engine {
 class Rounds {
  public:
   // `ledger` may be null.
-  Rounds(Crew& crew, Bynet& bynet, StepTraffic& traffic, AmpLedger* ledger)
-      : crew_(crew), bynet_(bynet), traffic_(traffic), ledger_(ledger) {}
+  Rounds(Crew& crew, Bynet& bynet, StepTraffic& traffic, Lookout& lookout, AmpLedger* ledger)
+      : crew_(crew), bynet_(bynet), traffic_(traffic), lookout_(lookout), ledger_(ledger) {}
 
   // Up to, but not at, `until_ns`.
   void run(Nanos until_ns) {
     traffic_.reached(bynet_.run_round(until_ns));
     bynet_.look_ahead();
+    lookout_.collect(until_ns);
     for (std::size_t shard = 0; ledger_ != nullptr && shard < crew_.size(); ++shard) {
       std::vector<HoldRun>& log = crew_.shard(shard).hold_log();
       if (log.empty()) continue;
@@ -36,6 +38,7 @@ class Rounds {
   Crew& crew_;
   Bynet& bynet_;
   StepTraffic& traffic_;
+  Lookout& lookout_;
   AmpLedger* ledger_;
 };
 

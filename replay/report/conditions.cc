@@ -34,11 +34,6 @@ std::string listed(const auto& items, const auto& sentence) {
              : text;
 }
 
-std::string part_name(const Fault& fault) {
-  if (fault.part == Fault::Part::kBynet) return "One BYNET";
-  return fmt::format("{} {}", fault.part == Fault::Part::kAmp ? "AMP" : "Node", fault.number);
-}
-
 std::string stop_sentence(const Summary& summary, const Stop& stop) {
   const std::string span = span_text(summary, stop.from_ns, stop.until_ns);
   if (stop.until_ns == kNever && summary.score.failed > 0) {
@@ -93,11 +88,10 @@ void note_faults(const Summary& summary, std::vector<std::string>& notes) {
 
 }  // namespace
 
-NodePeaks::NodePeaks(const Summary& summary) {
-  const System& system = summary.system;
+NodePeaks::NodePeaks(const System& system, const analysis::Score& of_replay) {
   for (int index = 0; index < std::ssize(system.nodes); ++index) {
     const NodeSpec& node = system.nodes[index];
-    const analysis::NodeScore& score = summary.score.nodes[index];
+    const analysis::NodeScore& score = of_replay.nodes[index];
     for (int resource = 0; resource < kResources; ++resource) {
       const double rate =
           static_cast<double>(score.used_max[resource]) / static_cast<double>(system.interval_ns);
@@ -112,6 +106,11 @@ NodePeaks::NodePeaks(const Summary& summary) {
     least.nodes_critical += free_mb < kMemoryCriticalMb ? 1 : 0;
     memory = least;
   }
+}
+
+std::string part_name(const Fault& fault) {
+  if (fault.part == Fault::Part::kBynet) return "One BYNET";
+  return fmt::format("{} {}", fault.part == Fault::Part::kAmp ? "AMP" : "Node", fault.number);
 }
 
 Nanos stopped_ns(const Outcome& outcome) {
@@ -136,7 +135,7 @@ std::string outages_text(const Summary& summary) {
 }
 
 std::string nodes_and_moves_text(const Summary& summary) {
-  const NodePeaks peaks(summary);
+  const NodePeaks peaks(summary.system, summary.score);
   std::string text;
   for (const Resource resource : {kDisk, kBynet}) {
     if (!summary.system.limited[resource]) continue;
@@ -154,7 +153,7 @@ std::string nodes_and_moves_text(const Summary& summary) {
 std::vector<std::string> condition_notes(const Summary& summary) {
   std::vector<std::string> notes;
   note_faults(summary, notes);
-  const NodePeaks peaks(summary);
+  const NodePeaks peaks(summary.system, summary.score);
   for (const Resource resource : {kDisk, kBynet}) {
     if (!summary.system.limited[resource] || peaks.mb_per_s[resource] > 0) continue;
     notes.push_back(fmt::format("The input has no {}, so the limit on it changed nothing.",

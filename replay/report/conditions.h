@@ -18,13 +18,15 @@ struct NodePeaks {
     int nodes_critical = 0;
   };
 
-  explicit NodePeaks(const Summary& summary);
+  NodePeaks(const System& system, const analysis::Score& of_replay);
 
   std::array<double, kResources> busy{};  // from 0 to 1
   std::array<double, kResources> mb_per_s{};
   std::optional<Memory> memory;
 };
 
+// Such as "AMP 3".
+std::string part_name(const Fault& fault);
 // Between the first arrival and the last response.
 Nanos stopped_ns(const Outcome& outcome);
 

@@ -1,18 +1,16 @@
 #pragma once
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "core/request.h"
-#include "core/settings.h"
-#include "replay/analysis/scorecard.h"
-#include "traces/trace.h"
+#include "replay/report/result_json.h"
 
 namespace ampflow::report {
 
 // About the host, and so not the same from run to run.
 struct HostRun {
   double wall_s = 0;
-  int threads = 1;
   std::string simd;
   double peak_rss_mb = 0;
 };
@@ -20,15 +18,22 @@ struct HostRun {
 // All that a summary speaks of.
 struct Summary {
   const traces::TraceFacts& input;
-  const TraceNames& names;
-  const Settings& settings;  // as replayed
-  const System& system;
+  const Settings& settings;                  // as replayed
   const std::vector<std::string>& what_ifs;  // as given
-  const analysis::Score& score;
+  const analysis::Replayed& replayed;
   HostRun run;
+
+  const TraceNames& names = replayed.names;
+  const System& system = replayed.system;
+  const analysis::Score& score = replayed.score;
 };
 
-std::string summary_json(const Summary& summary);
+Json summary_json(const Summary& summary);
 std::string summary_text(const Summary& summary);
+
+// The parts of the text that the report shows too.
+std::vector<std::pair<std::string, std::string>> heading(const Summary& summary);
+std::vector<std::string> remarks(const Summary& summary);
+std::vector<std::string> assumed(const Summary& summary);
 
 }  // namespace ampflow::report

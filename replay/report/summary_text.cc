@@ -2,12 +2,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/limits.h"
 #include "core/text.h"
 #include "replay/report/conditions.h"
 #include "replay/report/summary.h"
+#include "replay/report/verdict.h"
 #include "replay/report/wording.h"
 
 namespace ampflow::report {
@@ -17,6 +17,7 @@ using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t kEpisodesShown = 5;
 constexpr std::size_t kAmpsShown = 3;
+constexpr std::size_t kHoldersShown = 3;
 constexpr std::size_t kWorkloadsShown = 15;
 
 std::string stamp(const Summary& summary, Nanos at_ns) {
@@ -24,87 +25,101 @@ std::string stamp(const Summary& summary, Nanos at_ns) {
 }
 std::string span_of(WideNanos ns) { return duration(to_seconds(ns)); }
 
-std::string heading(const Summary& summary) {
+std::string name_cell(const std::string& name) { return printable(name.substr(0, 40)); }
+
+std::string system_words(const Settings& settings) {
   std::vector<std::string> kinds;
-  for (const NodeKind& kind : summary.settings.node_kinds()) {
+  for (const NodeKind& kind : settings.node_kinds()) {
     const std::string cores =
         kind.cores_per_node == limits::kCoresPerNode ? "" : " and " + counted(kind.cores_per_node, "core");
     kinds.push_back(
         fmt::format("{} of {}{}", counted(kind.nodes, "node"), counted(kind.amps_per_node, "AMP"), cores));
   }
-  std::string text =
-      fmt::format("Input    {}, {} to {}\nSystem   {}: {} with {} AWTs each\n",
-                  counted(summary.input.requests, "request"), stamp(summary, summary.input.first_arrival_ns),
-                  stamp(summary, summary.input.last_arrival_ns), fmt::join(kinds, ", "),
-                  counted(summary.settings.amps(), "AMP"), summary.settings.awt.total);
-  if (summary.what_ifs.empty()) return text;
-  return text + "What if  " +
-         wrapped(printable(fmt::to_string(fmt::join(summary.what_ifs, ", "))), "         ");
+  return fmt::format("{}: {} with {} AWTs each", fmt::join(kinds, ", "), counted(settings.amps(), "AMP"),
+                     settings.awt.total);
+}
+
+std::string opening(const Summary& summary) {
+  const Verdict verdict(summary.replayed);
+  std::string text = wrapped(verdict.when) + wrapped(verdict.who) + wrapped(verdict.advice) + "\n";
+  for (const auto& [label, words] : heading(summary))
+    text += fmt::format("{:<9}{}", label, wrapped(words, "         "));
+  return text;
 }
 
 std::string overload(const Summary& summary) {
   const Outcome& outcome = summary.score.outcome;
   if (!outcome.overloaded) return "";
   return wrapped(fmt::format(
-             "HOPELESS OVERLOAD: this system cannot keep up. The replay was given up at {}, with {} of "
-             "the {} that had arrived unfinished. The figures below cover only those that ended, so "
-             "they flatter it.",
+             "This system cannot keep up. The replay was given up at {}, with {} of the {} that had arrived "
+             "unfinished. The figures below cover only those that ended, so they flatter it.",
              stamp(summary, outcome.end_ns), grouped(summary.score.unfinished()),
              counted(outcome.arrived, "request"))) +
          "\n";
 }
 
 std::string episodes(const Summary& summary) {
-  Rows rows = {{"from", "to", "AMPs", "worst AMP", "its time out", "flow control"}};
-  for (const analysis::Episode& episode :
-       analysis::longest_episodes(summary.score.episodes, kEpisodesShown)) {
+  const analysis::Saturation& saturation = summary.score.saturation;
+  Rows rows = {{"from", "to", "cause", "flow control", "AMPs", "worst AMP", "its time out"}};
+  for (const std::size_t place : analysis::longest_episodes(saturation.episodes, kEpisodesShown)) {
+    const analysis::Episode& episode = saturation.episodes[place];
+    const std::optional<analysis::Cause> cause = summary.replayed.diagnosis.episodes[place].cause;
     rows.push_back({stamp(summary, episode.span.from_ns), stamp(summary, episode.span.to_ns),
-                    grouped(episode.amps), fmt::to_string(episode.worst_amp), span_of(episode.saturated_ns),
-                    episode.flow_control ? "yes" : "no"});
+                    std::string(cause ? analysis::kCauseNames[*cause] : "-"),
+                    std::string(analysis::kFlowControlNames[static_cast<int>(episode.flow_control)]),
+                    grouped(episode.amps), fmt::to_string(episode.worst_amp), span_of(episode.saturated_ns)});
   }
-  const std::uint64_t more = summary.score.episode_count - (rows.size() - 1);
-  return table(rows, 2) + (more > 0 ? fmt::format("  and {}\n", counted(more, "shorter episode")) : "");
+  const std::uint64_t more = saturation.episode_count - (rows.size() - 1);
+  return table(rows, 4) + (more > 0 ? fmt::format("  and {}\n", counted(more, "shorter episode")) : "");
+}
+
+std::string holders(const analysis::Parties& parties) {
+  Rows rows = {{"Who held them", "", "AWTs", "share"}};
+  for (const auto& [kind, list] : {std::pair("workload", &parties.workloads),
+                                   {"user", &parties.users},
+                                   {"application", &parties.applications},
+                                   {"request", &parties.requests}}) {
+    for (std::size_t place = 0; place < std::min(list->size(), kHoldersShown); ++place) {
+      const analysis::Party& party = (*list)[place];
+      rows.push_back(
+          {place == 0 ? kind : "",
+           name_cell(party.name) + (party.workload.empty() ? "" : " (" + name_cell(party.workload) + ")"),
+           fmt::format("{:.1f}", party.awts), percent(party.share)});
+    }
+  }
+  return rows.size() > 1 ? "\n" + table(rows, 2) : "";
 }
 
 std::string saturation(const Summary& summary) {
   const analysis::Score& score = summary.score;
   const std::string peak = fmt::format(
-      "At most {} of {} were in use on one AMP, and new work held {} of the {} that it may.", score.inuse_max,
-      summary.settings.awt.total, score.work_type_max[0], AwtRules(summary.settings).limit[kWork00]);
+      "At most {} of {} AWTs were in use on one AMP, and new work held {} of the {} that it may.",
+      score.inuse_max, summary.system.awt.total, score.work_type_max[0], summary.system.awt.limit[kWork00]);
   const std::vector<int> amps = score.saturated_amps();
-  if (amps.empty()) return wrapped((score.outcome.overloaded ? "" : "AWTs never ran out. ") + peak);
+  if (amps.empty()) return wrapped(peak);
 
   std::vector<std::string> worst;
   for (const int amp : std::span(amps).first(std::min(amps.size(), kAmpsShown))) {
     worst.push_back(fmt::format("{} (node {}) for {}", amp, summary.system.node_of(amp),
                                 span_of(score.amps[amp].saturated_ns)));
   }
-  std::string text = fmt::format("AWTs ran out on {} of {}, in {}:\n", grouped(amps.size()),
-                                 counted(score.amps.size(), "AMP"), counted(score.episode_count, "episode"));
-  text += episodes(summary);
-  text += wrapped(fmt::format("Longest without: AMP {}.", fmt::join(worst, ", AMP ")));
+  std::string text = episodes(summary);
+  text += wrapped(fmt::format("Longest without AWTs: AMP {}.", fmt::join(worst, ", AMP ")));
   text += wrapped(fmt::format("{} The longest queue was {}.", peak, counted(score.queue_max, "message")));
-  if (score.flow_control_entries == 0) return text;
-  const Nanos worst_ns =
-      std::ranges::max(score.amps, {}, &analysis::AmpScore::flow_control_ns).flow_control_ns;
-  return text +
-         wrapped(fmt::format("Flow control lasted {} on the worst AMP, and messages were sent again {}.",
-                             span_of(worst_ns), counted(score.outcome.retries, "time")));
+  if (score.flow_control_entries > 0) {
+    text += wrapped(fmt::format("Flow control lasted {} on the worst AMP, and messages were sent again {}.",
+                                span_of(score.worst_ns(&analysis::AmpScore::flow_control_ns)),
+                                counted(score.outcome.retries, "time")));
+  }
+  return text + holders(summary.replayed.diagnosis.overall.holders);
 }
 
 // The workloads that take the most time, and then all of them together.
 std::vector<std::pair<std::string, const analysis::WorkloadScore*>> listed_workloads(const Summary& summary) {
   std::vector<std::pair<std::string, const analysis::WorkloadScore*>> listed;
-  listed.reserve(summary.score.workloads.size());
-  for (std::size_t index = 0; index < summary.score.workloads.size(); ++index) {
-    listed.emplace_back(printable(summary.names.workloads[index].substr(0, 40)),
-                        &summary.score.workloads[index]);
-  }
-  std::ranges::stable_sort(listed, std::greater(), [](const auto& workload) {
-    return workload.second->response.mean_s() * static_cast<double>(workload.second->response.count());
-  });
-  const std::size_t count = listed.size();
-  listed.resize(std::min(count, kWorkloadsShown));
+  for (const std::size_t number : summary.score.heaviest_workloads(kWorkloadsShown))
+    listed.emplace_back(name_cell(summary.names.workloads[number]), &summary.score.workloads[number]);
+  const std::size_t count = summary.score.workloads.size();
   if (count > 1)
     listed.emplace_back(count > kWorkloadsShown ? fmt::format("(all {})", count) : "(all)",
                         &summary.score.all);
@@ -119,7 +134,8 @@ std::string responses(const Summary& summary) {
                     duration(times.max_s())});
   };
   for (const auto& [name, workload] : listed_workloads(summary)) add_row(name, workload->response);
-  if (summary.input.log) add_row("(as logged)", summary.input.log->responses);
+  if (summary.input.log && summary.replayed.window.is_whole())
+    add_row("(as logged)", summary.input.log->responses);
   return table(rows);
 }
 
@@ -128,7 +144,7 @@ std::string waits(const Summary& summary) {
   const bool with_outages = summary.score.all.outage_wait_ns > 0;
   if (with_outages) rows[0].insert(rows[0].end() - 1, "outage");
   for (const auto& [name, workload] : listed_workloads(summary)) {
-    const double total_s = workload->response.mean_s() * static_cast<double>(workload->response.count());
+    const double total_s = workload->response_sum_s();
     std::vector<std::string>& row = rows.emplace_back(1, name);
     double running_s = total_s;
     const auto add_share = [&](double part_s) {
@@ -142,13 +158,16 @@ std::string waits(const Summary& summary) {
     if (with_outages) add_share(to_seconds(workload->outage_wait_ns));
     add_share(running_s);
   }
-  const analysis::Score& score = summary.score;
+  return table(rows);
+}
+
+std::string slip(const analysis::Score& score) {
   // Less than this is the message latency of requests that the log shows as instant.
-  if (score.session_wait_max_ns < 10 * kMillisecond) return table(rows);
-  return table(rows) +
-         wrapped(fmt::format(
-             "Sessions fell behind the trace by up to {} ({} on average), which response times do not show.",
-             span_of(score.session_wait_max_ns), span_of(score.session_wait_ns / score.completed())));
+  if (score.all.session_wait_max_ns < 10 * kMillisecond) return "";
+  return wrapped(fmt::format(
+      "Sessions fell {}behind the trace by up to {} ({} on average), which response times do not show.",
+      score.slip_is_growing ? "ever further " : "", span_of(score.all.session_wait_max_ns),
+      span_of(score.all.session_wait_ns / score.completed())));
 }
 
 std::string locks_and_loads(const Summary& summary) {
@@ -169,10 +188,13 @@ std::string locks_and_loads(const Summary& summary) {
   return text;
 }
 
+std::string closing_remarks(const Summary& summary) {
+  return slip(summary.score) + locks_and_loads(summary) + nodes_and_moves_text(summary);
+}
+
 std::string notes(const Summary& summary) {
   std::string text;
-  for (const std::string& note : summary.input.notes) text += "  - " + wrapped(note, "    ");
-  for (const std::string& note : condition_notes(summary)) text += "  - " + wrapped(note, "    ");
+  for (const std::string& note : assumed(summary)) text += "  - " + wrapped(note, "    ");
   return text.empty() ? "" : "Assumed\n" + text + "\n";
 }
 
@@ -182,16 +204,42 @@ std::string speed(const Summary& summary) {
   return wrapped(fmt::format("Replayed {} and {} in {} ({}, {}): {:.1f} M tasks/s",
                              span_of(score.outcome.end_ns - score.outcome.first_arrival_ns),
                              counted(score.amp_tasks, "AMP task"), duration(run.wall_s),
-                             counted(run.threads, "thread"), run.simd,
+                             counted(summary.replayed.threads_used, "thread"), run.simd,
                              static_cast<double>(score.amp_tasks) / run.wall_s / 1e6));
 }
 
 }  // namespace
 
+std::vector<std::pair<std::string, std::string>> heading(const Summary& summary) {
+  std::vector<std::pair<std::string, std::string>> lines = {
+      {"Input", fmt::format("{}, {} to {}", counted(summary.input.requests, "request"),
+                            stamp(summary, summary.input.first_arrival_ns),
+                            stamp(summary, summary.input.last_arrival_ns))},
+      {"System", system_words(summary.settings)}};
+  if (!summary.what_ifs.empty())
+    lines.emplace_back("What if", printable(fmt::to_string(fmt::join(summary.what_ifs, ", "))));
+  if (const analysis::Window& window = summary.replayed.window; !window.is_whole()) {
+    lines.emplace_back("Scored",
+                       fmt::format("{} that arrived{}{}", counted(summary.score.outcome.arrived, "request"),
+                                   window.from_ns > 0 ? " from " + stamp(summary, window.from_ns) : "",
+                                   window.to_ns < kNever ? " before " + stamp(summary, window.to_ns) : ""));
+  }
+  return lines;
+}
+
+std::vector<std::string> remarks(const Summary& summary) {
+  return unwrapped(overload(summary) + outages_text(summary) + closing_remarks(summary));
+}
+
+std::vector<std::string> assumed(const Summary& summary) {
+  std::vector<std::string> notes = summary.input.notes;
+  std::ranges::move(condition_notes(summary), std::back_inserter(notes));
+  return notes;
+}
+
 std::string summary_text(const Summary& summary) {
-  return fmt::format("{}\n{}{}\n{}\n{}\n{}{}", heading(summary), overload(summary) + outages_text(summary),
-                     saturation(summary), responses(summary),
-                     waits(summary) + locks_and_loads(summary) + nodes_and_moves_text(summary),
+  return fmt::format("{}\n{}{}\n{}\n{}\n{}{}", opening(summary), overload(summary) + outages_text(summary),
+                     saturation(summary), responses(summary), waits(summary) + closing_remarks(summary),
                      notes(summary), speed(summary));
 }
 

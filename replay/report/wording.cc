@@ -12,6 +12,10 @@ std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }
 
+std::string percent(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share > 0 && share < 0.0095 ? 1 : 0);
+}
+
 std::string duration(double seconds) {
   if (seconds == 0) return "0";
   if (seconds < 0.01) return fmt::format("{:.2f} ms", seconds * 1000);
@@ -31,6 +35,15 @@ std::string wrapped(std::string_view text, std::string_view indent) {
     text.remove_prefix(blank + 1);
   }
   return fmt::format("{}{}\n", lines, text);
+}
+
+std::vector<std::string> unwrapped(std::string_view text) {
+  std::vector<std::string> paragraphs;
+  for (std::size_t end = 0; (end = text.find(".\n")) != std::string_view::npos; text.remove_prefix(end + 2)) {
+    const std::size_t begin = text.find_first_not_of('\n');
+    std::ranges::replace(paragraphs.emplace_back(text.substr(begin, end + 1 - begin)), '\n', ' ');
+  }
+  return paragraphs;
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows, std::size_t text_columns) {

@@ -103,6 +103,12 @@ class Band : public BandLoad {
     }
   }
 
+  // Calls visit(cohort, speed). A cohort with no lanes is a free slot.
+  template <class Visit>
+  void for_each_cohort(Visit visit) const {
+    for (const Cohort& cohort : cohorts_) visit(cohort, speed_);
+  }
+
   // Takes out the cohorts of `part`, and hands each to removed(cohort).
   template <class Removed>
   void remove(Slot part, Removed removed) {

@@ -52,10 +52,13 @@ class LockManager {
   // Calls visit(block, locks) for each table with waiters.
   template <class Visit>
   void for_each_contended(Visit visit) const {
-    for (std::size_t block = 0; block < tables_of_block_.size(); ++block) {
-      for (const auto& locks : tables_of_block_[block]) {
-        if (!locks->waiters.empty()) visit(block, *locks);
-      }
+    for (std::size_t block = 0; block < tables_of_block_.size(); ++block)
+      for_each_contended_in(block, [&](const TableLocks& locks) { visit(block, locks); });
+  }
+  template <class Visit>
+  void for_each_contended_in(std::size_t block, Visit visit) const {
+    for (const auto& locks : tables_of_block_[block]) {
+      if (!locks->waiters.empty()) visit(*locks);
     }
   }
 

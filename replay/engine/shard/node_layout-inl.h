@@ -15,6 +15,7 @@
 #include "replay/engine/shard/amp_queues-inl.h"
 #include "replay/engine/shard/awt_pool-inl.h"
 #include "replay/engine/shard/ladder.h"
+#include "replay/engine/shard/look_clock.h"
 #include "replay/engine/shard/running_tasks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -43,6 +44,7 @@ struct Node {
   int end_block;
   int awts;  // in use
   int awts_max;
+  LookClock looks;
   RunningTasks tasks;
 };
 
@@ -60,7 +62,7 @@ class NodeLayout {
       amps_of_node[(node_of_amp.empty() ? system.node_of(amp) : node_of_amp[amp]) - first_node].push_back(
           amp);
     for (int node = 0; node < std::ssize(nodes); ++node)
-      add_node(first_node + node, nodes[node], amps_of_node[node]);
+      add_node(system, first_node + node, amps_of_node[node]);
 
     std::uint16_t ladders = 0;
     for (const TableRules& table : system.tables) {
@@ -93,7 +95,8 @@ class NodeLayout {
   std::vector<Block> blocks_;
 
  private:
-  void add_node(int number, const NodeSpec& spec, std::span<const int> amps) {
+  void add_node(const System& system, int number, std::span<const int> amps) {
+    const NodeSpec& spec = system.nodes[number];
     const int first_block = static_cast<int>(blocks_.size());
     for (const int amp : amps) {
       if (amp == amps.front() || blocks_.back().amps == kBlockLanes ||
@@ -105,7 +108,8 @@ class NodeLayout {
       block_of_amp_[amp - first_amp_] = static_cast<std::uint16_t>(blocks_.size() - 1);
     }
     nodes_.push_back({number, spec.first_amp, static_cast<int>(amps.size()), first_block,
-                      static_cast<int>(blocks_.size()), 0, 0, RunningTasks(spec.capacity)});
+                      static_cast<int>(blocks_.size()), 0, 0, LookClock(system, number),
+                      RunningTasks(spec.capacity)});
   }
 
   std::vector<std::uint16_t> block_of_amp_;

@@ -13,6 +13,7 @@
 
 #include "replay/engine/message.h"
 #include "replay/engine/shard/due_times-inl.h"
+#include "replay/engine/shard/glances-inl.h"
 #include "replay/engine/shard/lock_manager.h"
 #include "replay/engine/shard/node_layout-inl.h"
 #include "replay/engine/shard/part-inl.h"
@@ -60,6 +61,7 @@ class Nodes : protected NodeLayout {
 
   HWY_INLINE void catch_up(std::size_t node, Nanos now_ns) {
     if (due_ns_[node] <= now_ns) run_node(node, now_ns + 1);
+    glancer_.look_before(nodes_[node], now_ns);
   }
 
   HWY_INLINE void deliver_to_node(std::size_t index, Slot slot, Part& part, Nanos now_ns) {
@@ -87,6 +89,7 @@ class Nodes : protected NodeLayout {
     const LaneMask granted = take_awts(node, block, message.type, asking.lanes);
     if (granted != 0) start(node, block_index, part, {granted, asking.part, asking.amps_on_node}, now_ns);
     if (granted == asking.lanes) return;
+    if (block.queues.waiting() == 0) node.looks.queue_formed(now_ns);
     block.queues.push(message.type, message.priority,
                       {asking.lanes & ~granted, asking.part, asking.amps_on_node}, system_.flow.queue_limit,
                       now_ns);
@@ -216,6 +219,7 @@ class Nodes : protected NodeLayout {
     Node& node = nodes_[index];
     Nanos now_ns = due_ns_[index];
     do {
+      glancer_.look_before(node, now_ns);
       node.tasks.finish_due(now_ns, [&](Cohort& cohort, const Cohort& next) HWY_ATTR {
         __builtin_prefetch(&parts_[next.part].holds);
         __builtin_prefetch(&parts_[next.part].message);
@@ -344,6 +348,7 @@ class Nodes : protected NodeLayout {
   DueTimes due_ns_;
   std::vector<Part> parts_;
   LockManager locks_;
+  Glancer glancer_{blocks_, parts_, locks_};
   std::vector<Report> reports_;
   std::vector<HoldRun> hold_log_;
 };

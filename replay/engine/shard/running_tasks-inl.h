@@ -71,6 +71,12 @@ class RunningTasks {
     }
   }
 
+  template <class Visit>
+  void for_each_cohort(Visit visit) const {
+    idle_.for_each_cohort(visit);
+    for (const Band* band : bands_) band->for_each_cohort(visit);
+  }
+
   // Takes out the cohorts of `part`, whose tasks each have `wants`, and hands each to removed(cohort).
   template <class Removed>
   void remove(Slot part, const Wants& wants, Removed removed) {

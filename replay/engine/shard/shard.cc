@@ -61,6 +61,7 @@ class SimdShard final : public Shard, private Nodes {
 
   void set_sharing(const Sharing& sharing) override { sharing_ = sharing; }
   std::vector<HoldRun>& hold_log() override { return hold_log_; }
+  std::vector<Glance>& glances() override { return glancer_.glances(); }
 
   [[nodiscard]] Nanos earliest_worked_ns(Slot slot, Nanos now_ns) const override {
     const Part& part = parts_[slot];
@@ -121,6 +122,7 @@ class SimdShard final : public Shard, private Nodes {
   SaturatedSpan close_period(Nanos end_ns, Nanos next_start_ns, std::span<AmpSample> amps,
                              std::span<NodeSample> nodes) override {
     for (Node& node : nodes_) {
+      glancer_.look_before(node, end_ns);
       nodes[node.number] = {.used = node.tasks.close_period(end_ns, next_start_ns),
                             .amps = node.amps,
                             .awts_inuse = node.awts,
@@ -140,6 +142,7 @@ class SimdShard final : public Shard, private Nodes {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
       Rates capacity = system_.nodes[nodes_[index].number].capacity;
       if (sharing_.bynet_halved && capacity[kBynet] != kUnlimited) capacity[kBynet] /= 2;
+      glancer_.look_before(nodes_[index], now_ns);
       nodes_[index].tasks.set_capacity(capacity);
       settle(index, now_ns);
     }
@@ -152,6 +155,9 @@ class SimdShard final : public Shard, private Nodes {
 
   // The nodes have run up to and at `now_ns`.
   HWY_NOINLINE void abort(Slot slot, Nanos now_ns) {
+    if (aborted_on_.empty()) {
+      for (Node& node : nodes_) glancer_.look_before(node, now_ns);
+    }
     Part& part = parts_[slot];
     const Message& message = part.message;
     if (std::exchange(part.asked_blocked, false)) report(Report::Kind::kUnblocked, part, now_ns);

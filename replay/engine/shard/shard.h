@@ -7,6 +7,7 @@
 
 #include "core/results.h"
 #include "core/system.h"
+#include "replay/engine/glance.h"
 #include "replay/engine/message.h"
 
 namespace ampflow::engine {
@@ -37,6 +38,8 @@ class Shard {
   virtual void set_sharing(const Sharing& sharing) = 0;
   // The holds that have ended, if the shard was asked to log them. The caller clears it.
   virtual std::vector<HoldRun>& hold_log() = 0;
+  // Likewise for the looks taken at saturated AMPs.
+  virtual std::vector<Glance>& glances() = 0;
 
   // The part's running tasks cannot all have done their demand before the time returned, whatever is
   // delivered.

@@ -1,0 +1,23 @@
+#pragma once
+#include <vector>
+
+#include "core/sighting.h"
+#include "core/slot_pool.h"
+
+namespace ampflow::engine {
+
+// A sighting as a shard takes it. Its slots are good until the coordinator moves on from the round.
+struct Glance {
+  struct Task {
+    Slot flight;
+    Holder::State state;
+    double speed = 1;
+    Wants wants{};
+    Slot blocker = kNoSlot;  // a request
+  };
+
+  Sighting sighting;  // without its holders
+  std::vector<Task> tasks{};
+};
+
+}  // namespace ampflow::engine
