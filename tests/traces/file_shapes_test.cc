@@ -39,6 +39,11 @@ TEST_F(FileShapes, AnyLineEnd) {
   expect_same_log(log_.substr(0, log_.size() - 1));
 }
 
+TEST_F(FileShapes, AShortLastRowWithNoLineEndIsDamageOnlyAmongWholeRows) {
+  EXPECT_EQ(read_bytes("request,at_s,each_s\na,0\nb,1").facts.requests, 2);
+  EXPECT_THAT(refusal_of("request,at_s,each_s\na,0,5\nb,1"), HasSubstr("cut short"));
+}
+
 TEST_F(FileShapes, ColumnNamesInAnyCaseOrSpacing) {
   expect_same_log(replaced(replaced(log_, "StartTime", "start_time"), "AMPCPUTime", "Amp Cpu TIME"));
   expect_same_log(replaced(header_, ",", ",DBQLogTbl.") + rows_);
@@ -52,6 +57,7 @@ TEST_F(FileShapes, TitlesRulesRemarksAndRepeatedHeadersArePassedOver) {
 
 TEST_F(FileShapes, NullsAndDecimalCommas) {
   expect_same_log(replaced(log_, ",,", ",?,"));
+  expect_same_log(replaced(log_, ",,", ",NA,"));
   expect_same_log(replaced(replaced(log_, ",", ";"), ".", ","));
 }
 

@@ -108,7 +108,7 @@ class TableReader {
     });
   }
 
-  void check_shape(const TextRow& text) const {
+  void check_shape(const TextRow& text) {
     const Fields fields = text.fields;
     if (!text.lined_up) {
       throw InputError({.where = fmt::format("{}, line {}", header_.file, text.line),
@@ -116,8 +116,12 @@ class TableReader {
                         .fix = "export the report again, and do not edit it"});
     }
     // A report's lines lose their last blanks, and with them any empty fields.
-    if (fields.size() < width_ && (options_.short_rows_allowed || header_.separator == ' ') && !may_be_cut_)
-      return;
+    if (fields.size() < width_ && (options_.short_rows_allowed || header_.separator == ' ')) {
+      // Files written by hand often lack a last line end, which is suspect only after rows that were all whole.
+      const bool habitual = options_.short_rows_allowed && (rows_ == 0 || short_rows_ > 0);
+      ++short_rows_;
+      if (!may_be_cut_ || habitual) return;
+    }
     if (fields.size() > width_) {
       // Had an earlier value held the separator, the last would be a number or a name, and not several words.
       const bool in_sql = ends_with_sql_ && trimmed(fields[width_ - 1]).find(' ') != std::string_view::npos;
@@ -142,6 +146,7 @@ class TableReader {
   SpellingLearner learner_;
   Row row_;
   std::size_t rows_ = 0;
+  std::size_t short_rows_ = 0;
 };
 
 }  // namespace

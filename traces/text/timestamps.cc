@@ -166,7 +166,7 @@ std::optional<Timestamp> parse_timestamp(std::string_view text, DateOrder order)
   if (const std::optional<Nanos> usual_ns = parse_usual_timestamp(text)) return Timestamp{*usual_ns};
   Scanner scanner(text);
   const std::optional<Nanos> date_ns = scan_date(scanner, order);
-  scanner.skip("Tt, ");
+  scanner.skip("Tt, \u00a0");
   const std::optional<Nanos> time_ns = scan_time(scanner);
   const std::optional<Nanos> offset_ns = scan_offset(scanner);
   if (!date_ns || !time_ns || !offset_ns || !scanner.done()) return std::nullopt;
