@@ -1,34 +1,78 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cctype>
 #include <iostream>
 
 #include "core/text.h"
 #include "replay/cli/command.h"
 #include "replay/cli/scenario.h"
 #include "replay/cli/trace_output.h"
+#include "replay/report/wording.h"
 
 namespace ampflow::cli {
 namespace {
 
-// What a replay of the new file has to be told, since the file does not hold it.
-std::string reminder(const traces::TraceFacts& facts, Settings settings, bool as_csv) {
-  if (facts.log && as_csv) {
-    return fmt::format(
-        "A trace CSV does not hold the logged system. Replay it with\n  --logged system.nodes={} --logged "
-        "system.amps_per_node={} --logged system.cores_per_node={}\nand any other --system or --logged that "
-        "describes it.\n",
-        settings.system.nodes, settings.system.amps_per_node, settings.system.cores_per_node);
+std::string key_of(const std::string& assignment) { return assignment.substr(0, assignment.rfind('=')); }
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("._=-").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const unsigned char c : text)
+    word += c == '\'' ? "'\\''" : std::string(1, std::iscntrl(c) != 0 ? '?' : c);
+  return word + "'";
+}
+
+// A trace CSV holds no settings, not even those that were inferred from its log.
+std::string csv_reminder(const traces::LogFacts& log, const Settings& settings) {
+  std::vector<std::string> assignments = {
+      fmt::format("system.nodes={}", settings.system.nodes),
+      fmt::format("system.amps_per_node={}", settings.system.amps_per_node),
+      fmt::format("system.cores_per_node={}", settings.system.cores_per_node)};
+  for (const std::string& kept : log.settings) {
+    if (std::ranges::count(assignments, key_of(kept), key_of) == 0) assignments.push_back(shell_word(kept));
   }
+  return fmt::format(
+      "A trace CSV does not hold the logged system. Replay it with\n  --logged {}\n"
+      "and any other --system or --logged that describes it.\n",
+      fmt::join(assignments, " --logged "));
+}
+
+std::string binary_reminder(const traces::TraceFacts& facts, Settings settings) {
   if (facts.log) {
     for (const std::string& kept : facts.log->settings)
-      settings.stated_at.erase(kept.substr(0, kept.find('=')));
+      settings.stated_at.erase(traces::KeyParts(key_of(kept)).plain());
   }
   if (settings.stated_at.empty()) return "";
   return fmt::format("The trace does not hold settings such as {}: give them again when you replay it.\n",
                      printable(settings.stated_at.begin()->first));
 }
 
-std::string run_import(const Options& options) {
+std::string renamings(const TraceNames& old_names, const TraceNames& new_names) {
+  std::vector<std::vector<std::string>> rows;
+  const auto add = [&](const char* kind, const std::string& from, const std::string& to) {
+    if (from != to) rows.push_back({kind, printable(from), to});
+  };
+  for (std::size_t number = 0; number < old_names.workloads.size(); ++number)
+    add("workload", old_names.workloads[number], new_names.workloads[number]);
+  for (std::size_t number = 0; number < old_names.tables.size(); ++number)
+    add("table", old_names.tables[number], new_names.tables[number]);
+  bool draws_anew = false;
+  for (std::size_t number = 0; number < old_names.streams.size(); ++number) {
+    add("stream", old_names.streams[number].name, new_names.streams[number].name);
+    draws_anew = draws_anew || old_names.streams[number].name != new_names.streams[number].name;
+  }
+  if (rows.empty()) return "";
+  return "Settings and goals need these new names. The trace does not hold the old ones:\n" +
+         report::table(rows, 3) +
+         (draws_anew ? "A renamed stream draws other keys, so its figures will differ by chance.\n" : "");
+}
+
+void run_import(const Options& options, bool anonymize) {
   const Scenario scenario(options);
   TraceOutput output(options);
 
@@ -36,24 +80,34 @@ std::string run_import(const Options& options) {
   const std::unique_ptr<traces::Trace> trace = traces::read_trace(
       options.inputs, {options.encoding, options.spelling, [&](double done) { bar.show("Reading", done); }});
   const Settings settings = scenario.settle(trace.get());
-  output.write(*trace, bar);
+  const auto anonymizer = anonymize ? std::make_unique<traces::Anonymizer>(*trace, settings) : nullptr;
+  output.write(*trace, bar, anonymizer.get());
 
-  for (const std::string& note : trace->facts().notes) std::cerr << "  - " << note << '\n';
-  std::cerr << reminder(trace->facts(), settings, output.as_csv());
-  return "";
+  const traces::TraceFacts& facts = trace->facts();
+  for (const std::string& note : facts.notes) std::cerr << report::wrapped("  - " + note, "    ");
+  std::cerr << (facts.log && output.as_csv()
+                    ? csv_reminder(*(anonymizer ? anonymizer->facts() : facts).log, settings)
+                    : binary_reminder(facts, settings));
+  if (anonymizer) std::cerr << renamings(trace->names(), anonymizer->names());
 }
 
 class ImportCommand final : public Command {
  public:
   void describe(OptionList& list) override {
     add_trace_output(list, options_, true);
+    list.add({.name = "--anonymize", .meaning = "Replace every name, so that the trace can be shared"},
+             anonymize_);
     add_reading_options(list, options_);
     add_system_options(list, options_.system);
   }
-  Answer run() override { return {run_import(options_)}; }
+  Answer run() override {
+    run_import(options_, anonymize_);
+    return {};
+  }
 
  private:
   Options options_;
+  bool anonymize_ = false;
 };
 
 const Registered kCommand(

@@ -20,12 +20,14 @@ bool wants_csv(const Options& options) {
 }
 
 template <class Writer>
-std::uint64_t copy_requests(traces::Trace& trace, Writer writer, report::ProgressBar& bar) {
+std::uint64_t copy_requests(traces::Trace& trace, Writer writer, report::ProgressBar& bar,
+                            traces::Anonymizer* anonymizer) {
   const std::uint64_t expected = trace.facts().requests;
   const std::unique_ptr<RequestSource> source = trace.requests(true);
   RequestBatch batch;
   std::uint64_t copied = 0;
   for (source->read(batch); !batch.requests.empty(); source->read(batch)) {
+    if (anonymizer != nullptr) anonymizer->relabel(batch);
     writer.add(batch);
     copied += batch.requests.size();
     if (expected > 0) bar.show("Writing", static_cast<double>(copied) / static_cast<double>(expected));
@@ -58,12 +60,13 @@ std::string checked_path(const Options& options) {
 TraceOutput::TraceOutput(const Options& options)
     : options_(options), as_csv_(wants_csv(options)), file_(checked_path(options)) {}
 
-void TraceOutput::write(traces::Trace& trace, report::ProgressBar& bar) {
+void TraceOutput::write(traces::Trace& trace, report::ProgressBar& bar, traces::Anonymizer* anonymizer) {
   const auto sink = [&](std::string_view bytes) { file_.write(bytes); };
+  const TraceNames& names = anonymizer != nullptr ? anonymizer->names() : trace.names();
+  const traces::TraceFacts& facts = anonymizer != nullptr ? anonymizer->facts() : trace.facts();
   const std::uint64_t requests =
-      as_csv_
-          ? copy_requests(trace, report::TraceCsvWriter(file_, trace.names(), trace.facts().origin_day), bar)
-          : copy_requests(trace, traces::aft::Writer(sink, trace.names(), trace.facts()), bar);
+      as_csv_ ? copy_requests(trace, report::TraceCsvWriter(file_, names, facts.origin_day), bar, anonymizer)
+              : copy_requests(trace, traces::aft::Writer(sink, names, facts), bar, anonymizer);
   file_.close();
   file_.publish();
   bar.wipe();

@@ -2,7 +2,7 @@
 #include "replay/cli/options.h"
 #include "replay/report/output_folder.h"
 #include "replay/report/progress_bar.h"
-#include "traces/trace.h"
+#include "traces/anonymizer.h"
 
 namespace ampflow::cli {
 
@@ -14,7 +14,7 @@ class TraceOutput {
 
   [[nodiscard]] bool as_csv() const { return as_csv_; }
   // Writes all of it, and says so on standard error.
-  void write(traces::Trace& trace, report::ProgressBar& bar);
+  void write(traces::Trace& trace, report::ProgressBar& bar, traces::Anonymizer* anonymizer = nullptr);
 
  private:
   const Options& options_;

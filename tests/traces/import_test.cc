@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "core/text.h"
 #include "tests/support/invented_log.h"
 #include "tests/support/workspace.h"
 
@@ -72,6 +73,46 @@ TEST_F(Import, ALogGoesToATraceCsvAndTheAdviceWorks) {
   EXPECT_THAT(convert("rounded.csv -o back.csv"), HasSubstr(advice));
   EXPECT_EQ(result("back.csv --out out " + advice), result("rounded.csv"));
   EXPECT_EQ(read_csv("out/requests.csv").at(0).at("StartTime"), "2025-06-20 23:58:05.000000");
+}
+
+TEST_F(Import, AnAnonymousLogHasNoNameAndReplaysAlike) {
+  std::filesystem::create_directory(path("acme"));
+  write("acme/log.csv",
+        replaced(replaced(replaced(invented_log(), "UserName", "UserName,AppID,QueryBand,AcctString"), "ANNA",
+                          "ANNA,Payroll,job=merger;,$M_board"),
+                 "WEB", "WEB,Shop,,"));
+  write("acme/layoffs.txt", "not a table");
+  const std::string system = hardware_ +
+                             " --logged workload.Reports.throttle=1 --logged workload.Unused.throttle=1"
+                             " --logged system.throttle=9 --logged 'system.throttle_exempt=[\"Lookups\"]'";
+  EXPECT_THAT(convert("acme --anonymize -o t.aft" + system), testing::ContainsRegex("Reports +workload1"));
+  convert("t.aft -o t.csv");
+  const nlohmann::json copy = json("replay t.aft --out out");
+  EXPECT_EQ(copy["result"]["digest"], result("acme" + system)["digest"]);
+  EXPECT_EQ(copy["result"]["workloads"]["workload2"], result("acme" + system)["workloads"]["Lookups"]);
+
+  const std::string shown =
+      lower_case(shell("ampflow import t.aft -o - --format csv 2>&1; cat out/*.csv out/*.json").out);
+  for (const char* name : {"anna", "payroll", "merger", "board", "shop", "reports", "lookups", "unused",
+                           "acme", "layoffs", "900000000"}) {
+    EXPECT_EQ(shown.find(name), std::string::npos) << name;
+  }
+  const std::vector<CsvRow> rows = read_csv("out/requests.csv");
+  EXPECT_EQ(rows.at(0).at("UserName") + rows.at(1).at("UserName") + rows.at(2).at("UserName"),
+            "user2user1user1");
+  EXPECT_EQ(rows.at(0).at("SessionID"), "2");
+}
+
+TEST_F(Import, AnAnonymousTableIsLockedOnTheSameAmp) {
+  std::string trace = "request,at_s,kind,table,lock,each_s,amp\n";
+  // With one AWT for new work, a lock waits if the AMP that it goes to first is among the busy ones.
+  for (int amp = 0; amp < 48; ++amp) trace += fmt::format("busy{0},0,single,,,{1},{0}\n", amp, amp + 1);
+  for (int table = 0; table < 8; ++table)
+    trace += fmt::format("lock{0},0.5,lock,secret{0},write,1,\n", table);
+  write("locks.csv", trace);
+  EXPECT_THAT(convert("locks.csv --anonymize -o t.csv"), testing::ContainsRegex("secret7 +table8"));
+  EXPECT_EQ(read("t.csv").find("secret"), std::string::npos);
+  EXPECT_EQ(result("t.csv --logged awt.new_work_limit=1"), result("locks.csv --logged awt.new_work_limit=1"));
 }
 
 TEST_F(Import, SaysWhichSettingsItCannotKeep) {

@@ -28,9 +28,10 @@ class Row {
 
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] std::string_view raw(int column) const { return cells_[column]; }
-  [[nodiscard]] bool has(int column) const { 
+  [[nodiscard]] bool has(int column) const {
     // NA is R's empty number, and may also be a name.
-    return !is_null(raw(column)) && (raw(column) != "NA" || header_->schema[column].type == Column::Type::kText);
+    return !is_null(raw(column)) &&
+           (raw(column) != "NA" || header_->schema[column].type == Column::Type::kText);
   }
 
   // Checked text, fit to be kept and shown.

@@ -117,7 +117,8 @@ class TableReader {
     }
     // A report's lines lose their last blanks, and with them any empty fields.
     if (fields.size() < width_ && (options_.short_rows_allowed || header_.separator == ' ')) {
-      // Files written by hand often lack a last line end, which is suspect only after rows that were all whole.
+      // Files written by hand often lack a last line end, which is suspect only after rows that were all
+      // whole.
       const bool habitual = options_.short_rows_allowed && (rows_ == 0 || short_rows_ > 0);
       ++short_rows_;
       if (!may_be_cut_ || habitual) return;
