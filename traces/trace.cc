@@ -9,7 +9,7 @@
 #include "core/text.h"
 #include "traces/aft/frames.h"
 #include "traces/aft/reader.h"
-#include "traces/dbql_log.h"
+#include "traces/log/dbql_log.h"
 #include "traces/input_tables.h"
 #include "traces/trace_csv.h"
 
@@ -57,7 +57,8 @@ class JoinedTables {
 }  // namespace
 
 std::unique_ptr<Trace> read_trace(std::span<const std::string> paths, const ReadOptions& options) {
-  std::vector<Schema> schemas = {trace_csv_schema(), dbql_schema()};
+  std::vector<Schema> schemas = {trace_csv_schema()};
+  schemas.insert(schemas.end(), log_schemas().begin(), log_schemas().end());
   JoinedTables joined(options);
   InputTables inputs(schemas, schemas[1], options,
                      [&](ByteStream& text, const Header& header) { joined.add(text, header); });

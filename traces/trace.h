@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,7 +10,7 @@
 #include "core/request.h"
 #include "core/settings.h"
 #include "traces/byte_stream.h"
-#include "traces/log_facts.h"
+#include "traces/log/log_facts.h"
 #include "traces/text/row.h"
 
 namespace ampflow::traces {
@@ -28,6 +29,8 @@ struct TraceFacts {
   std::optional<LogFacts> log{};
   // What was assumed or left out, in sentences for the summary.
   std::vector<std::string> notes{};
+  // The choices among those, by name. Results that differ in them cannot be compared.
+  std::map<std::string, std::string> assumptions{};
 };
 
 // An input, whatever its format. Text has been read and found sound. A binary trace is read as it is
@@ -40,7 +43,7 @@ class Trace {
   // that it cannot have come from, and a `what_if` on hardware that would have to be guessed.
   virtual void settle_system(Settings& described, bool what_if) = 0;
 
-  // These need settle_system() first.
+  // These need settle_system() first. After read_to_end(), they may be called from several threads at once.
   [[nodiscard]] virtual const TraceFacts& facts() const = 0;
   [[nodiscard]] virtual const TraceNames& names() const = 0;
   // The requests from the start, in order of arrival. Without `with_labels` they may come with none.

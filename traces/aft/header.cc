@@ -17,12 +17,19 @@ void read_names(ColumnReader& columns, TraceNames& names) {
   visit_stream(columns.members_of<StreamJob>(names.streams));
 }
 
-void read_log(ColumnReader& columns, TraceFacts& facts) {
+void read_log(ColumnReader& columns, const TraceNames& names, TraceFacts& facts) {
   LogFacts& log = facts.log.emplace();
   log.settings = columns.read_texts(kLogSettingsColumn, kSentencesMax);
   log.own_notes = facts.notes.size();
   visit_log(columns.members_of_one(log));
   visit_evidence(columns.members_of_one(log.evidence));
+  visit_reliance(columns.members_of_one(log.reliance));
+  LogSize size;
+  visit_log_size(names, columns.members_of_one(size));
+  log.workloads.resize(size.workloads);
+  log.awt_periods.resize(size.periods);
+  visit_logged_workload(columns.members_of<LoggedWorkload>(log.workloads));
+  visit_awt_period(columns.members_of<LoggedAwtPeriod>(log.awt_periods));
 
   LoggedResponses& responses = log.responses;
   visit_responses(columns.members_of_one(responses));
@@ -47,6 +54,11 @@ void add_header(const TraceNames& names, const TraceFacts& facts, ColumnWriter& 
   columns.add_texts(kLogSettingsColumn, facts.log->settings);
   visit_log(columns.members_of_one(*facts.log));
   visit_evidence(columns.members_of_one(facts.log->evidence));
+  visit_reliance(columns.members_of_one(facts.log->reliance));
+  const LogSize size{facts.log->workloads.size(), facts.log->awt_periods.size()};
+  visit_log_size(names, columns.members_of_one(size));
+  visit_logged_workload(columns.members_of<LoggedWorkload>(facts.log->workloads));
+  visit_awt_period(columns.members_of<LoggedAwtPeriod>(facts.log->awt_periods));
   visit_responses(columns.members_of_one(facts.log->responses));
   columns.add_doubles(kLogPercentilesColumn, facts.log->responses.percentiles_s);
 }
@@ -58,7 +70,7 @@ void read_header(ColumnReader& columns, TraceNames& names, TraceFacts& facts) {
   const auto steers_terminal = [](unsigned char c) { return std::iscntrl(c) != 0; };
   for (const std::string& note : facts.notes)
     columns.require(std::ranges::none_of(note, steers_terminal), kNotesColumn);
-  if (columns.has(kLogSettingsColumn)) read_log(columns, facts);
+  if (columns.has(kLogSettingsColumn)) read_log(columns, names, facts);
 }
 
 }  // namespace ampflow::traces::aft

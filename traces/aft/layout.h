@@ -92,12 +92,62 @@ void visit_facts(auto visit) {
 void visit_log(auto visit) {
   visit("log.all_amps", &LogFacts::all_amps, kAmpsRange);
   visit("log.cpu_s", &LogFacts::cpu_s, kFiniteRange);
+  visit("log.first_start_ns", &LogFacts::first_start_ns, up_to(limits::kArrivalNs));
+  visit("log.last_start_ns", &LogFacts::last_start_ns, up_to(limits::kArrivalNs));
+  visit("log.cores_peak", &LogFacts::cores_peak, kFiniteRange);
+  visit("log.awts_peak", &LogFacts::awts_peak, kFiniteRange);
+}
+
+// How many there are of the log's records below.
+struct LogSize {
+  std::size_t workloads = 0;
+  std::size_t periods = 0;
+};
+
+void visit_log_size(const TraceNames& names, auto visit) {
+  visit("log.workloads", &LogSize::workloads, up_to(names.workloads.size()));
+  visit("log.periods", &LogSize::periods, up_to(1 << 22));
+}
+
+void visit_logged_workload(auto visit) {
+  visit("log.workload.requests", &LoggedWorkload::requests, kCountRange);
+  visit("log.workload.mean_s", &LoggedWorkload::mean_s, kFiniteRange);
+  visit("log.workload.p50_s", &LoggedWorkload::p50_s, kFiniteRange);
+  visit("log.workload.p95_s", &LoggedWorkload::p95_s, kFiniteRange);
+  visit("log.workload.max_s", &LoggedWorkload::max_s, kFiniteRange);
+  visit("log.workload.awt_requests", &LoggedWorkload::awt_requests, kCountRange);
+  visit("log.workload.awt_s", &LoggedWorkload::awt_s, kFiniteRange);
+}
+
+void visit_awt_period(auto visit) {
+  visit("log.period.end_ns", &LoggedAwtPeriod::end_ns, up_to(limits::kClockNs));
+  visit("log.period.length_ns", &LoggedAwtPeriod::length_ns, kDurationRange);
+  visit("log.period.inuse_max", &LoggedAwtPeriod::inuse_max, kFiniteRange);
+  visit("log.period.inuse_mean", &LoggedAwtPeriod::inuse_mean, kFiniteRange);
+  visit("log.period.queued_max", &LoggedAwtPeriod::queued_max, kFiniteRange);
+  visit("log.period.flow_control_count", &LoggedAwtPeriod::flow_control_count, kFiniteRange);
+  visit("log.period.flow_control_s", &LoggedAwtPeriod::flow_control_s, kFiniteRange);
+}
+
+void visit_reliance(auto visit) {
+  visit("log.awt_wait_share", &Reliance::awt_wait_share, kFiniteRange);
+  visit("log.cpu_wait_share", &Reliance::cpu_wait_share, kFiniteRange);
+  visit("log.borrowed_share", &Reliance::borrowed_share, kFiniteRange);
+  visit("log.guessed_share", &Reliance::guessed_share, kFiniteRange);
+  visit("log.kept_delay_share", &Reliance::kept_delay_share, kFiniteRange);
+  visit("log.lock_share", &Reliance::lock_share, kFiniteRange);
+  visit("log.cpu_logged_share", &Reliance::cpu_logged_share, kFiniteRange);
+  visit("log.awts", &Reliance::awts, up_to(kAwtSourceNames.size() - 1));
+  visit("log.delays", &Reliance::delays, up_to(kDelayTreatmentNames.size() - 1));
+  visit("log.io", &Reliance::io, up_to(kIoSourceNames.size() - 1));
+  visit("log.awts_contradicted", &Reliance::awts_contradicted, up_to(true));
 }
 
 void visit_evidence(auto visit) {
   visit("log.active_amps_max", &HardwareEvidence::active_amps_max, kAmpsRange);
   visit("log.amps_min", &HardwareEvidence::amps_min, kAmpsRange);
   visit("log.cores_min", &HardwareEvidence::cores_min, kFiniteRange);
+  visit("log.has_all_amp_work", &HardwareEvidence::has_all_amp_work, up_to(true));
 }
 
 void visit_responses(auto visit) {

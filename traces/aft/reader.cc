@@ -1,5 +1,6 @@
 #include "traces/aft/reader.h"
 
+#include <atomic>
 #include <filesystem>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "traces/aft/frames.h"
 #include "traces/aft/header.h"
 #include "traces/cpu_tally.h"
+#include "traces/log/kept_settings.h"
 
 namespace ampflow::traces::aft {
 namespace {
@@ -71,7 +73,10 @@ class BinaryTrace final : public Trace {
 
   void settle_system(Settings& described, bool what_if) override {
     TraceFacts& facts = first_->facts;
-    if (facts.log) settle_imported_log(first_->file(), *facts.log, described, what_if, facts.notes);
+    if (facts.log) {
+      settle_imported_log(first_->file(), *facts.log, described, what_if, facts.notes);
+      facts.assumptions = assumptions_of(*facts.log, described);
+    }
     amps_ = described.amps();
   }
 
@@ -79,7 +84,7 @@ class BinaryTrace final : public Trace {
   [[nodiscard]] const TraceNames& names() const override { return first_->names; }
 
   [[nodiscard]] std::unique_ptr<RequestSource> requests(bool with_labels) override {
-    if (!std::exchange(started_, true)) return std::make_unique<Source>(first_, with_labels);
+    if (!started_.exchange(true)) return std::make_unique<Source>(first_, with_labels);
     if (path_ == "-" || !std::filesystem::is_regular_file(path_)) {
       throw InputError({.where = first_->file(),
                         .what = "a binary trace in a pipe can be read only once",
@@ -96,6 +101,10 @@ class BinaryTrace final : public Trace {
     } while (!batch.requests.empty());
     TraceFacts& facts = first_->facts;
     facts.cpu_s = facts.log ? facts.log->cpu_s : first_->cpu.seconds_on(amps_);
+    if (!facts.log || facts.log->workloads.empty()) return;
+    facts.requests = facts.log->responses.count();
+    facts.first_arrival_ns = facts.log->first_start_ns;
+    facts.last_arrival_ns = facts.log->last_start_ns;
   }
 
  private:
@@ -113,7 +122,7 @@ class BinaryTrace final : public Trace {
 
   std::string path_;
   std::shared_ptr<Pass> first_;
-  bool started_ = false;
+  std::atomic<bool> started_ = false;
   std::int64_t amps_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/settings.h"
-#include "traces/logged_request.h"
+#include "traces/log/records.h"
 
 namespace ampflow::traces {
 
@@ -13,6 +13,7 @@ struct HardwareEvidence {
   int active_amps_max = 1;
   int amps_min = 1;
   double cores_min = 0;
+  bool has_all_amp_work = false;  // whose AMPs the log does not count
 
   // Checks what the user said of the system against the log, fills in the rest, and says so in `notes`.
   // Returns the number of AMPs that an all-AMP request has in the log.
@@ -26,7 +27,7 @@ struct HardwareEvidence {
 class LoggedHardware {
  public:
   // In order of start.
-  void observe(const LoggedRequest& request);
+  void observe(const LogEntry& entry);
 
   [[nodiscard]] const HardwareEvidence& evidence() const { return evidence_; }
 

@@ -1,4 +1,4 @@
-#include "traces/logged_hardware.h"
+#include "traces/log/logged_hardware.h"
 
 #include <fmt/format.h>
 
@@ -21,23 +21,30 @@ bool is_stated(const Settings& settings, const std::string& key) { return settin
 
 }  // namespace
 
-void LoggedHardware::observe(const LoggedRequest& request) {
-  evidence_.active_amps_max = std::max<int>(evidence_.active_amps_max, request.amps);
-  evidence_.amps_min = std::max({evidence_.amps_min, evidence_.active_amps_max, request.busiest_amp + 1});
+void LoggedHardware::observe(const LogEntry& entry) {
+  const LoggedRequest& request = entry.request;
+  for (const LoggedWork& work : entry.works()) {
+    if (work.amps != kEveryAmp)
+      evidence_.active_amps_max = std::max<int>(evidence_.active_amps_max, work.amps);
+    if (work.busiest_amp != kUnknownAmp)
+      evidence_.amps_min = std::max(evidence_.amps_min, work.busiest_amp + 1);
+    evidence_.has_all_amp_work |= work.amps == kEveryAmp;
+  }
+  evidence_.amps_min = std::max(evidence_.amps_min, evidence_.active_amps_max);
 
-  note_cores(request.cpu_ns, request.response_ns - request.start_ns);
+  note_cores(request.work.cpu_ns, request.response_ns());
   for (Window& window : windows_) {
     const Nanos index = request.start_ns / window.width_ns;
     if (index != window.index) window = {window.width_ns, index};
-    if (request.response_ns / window.width_ns == index)
-      note_cores(window.cpu_ns += request.cpu_ns, window.width_ns);
+    if (request.work.to_ns / window.width_ns == index)
+      note_cores(window.cpu_ns += request.work.cpu_ns, window.width_ns);
   }
   if (request.start_ns > busy_to_ns_) {
     busy_from_ns_ = request.start_ns;
     busy_cpu_ns_ = 0;
   }
-  busy_to_ns_ = std::max(busy_to_ns_, request.response_ns);
-  note_cores(busy_cpu_ns_ += request.cpu_ns, busy_to_ns_ - busy_from_ns_);
+  busy_to_ns_ = std::max(busy_to_ns_, request.work.to_ns);
+  note_cores(busy_cpu_ns_ += request.work.cpu_ns, busy_to_ns_ - busy_from_ns_);
 }
 
 void LoggedHardware::note_cores(WideNanos cpu_ns, Nanos within_ns) {
@@ -51,7 +58,9 @@ int HardwareEvidence::settle(Settings& described, bool what_if, std::vector<std:
   if (what_if && !(cores_stated && is_stated(described, "system.nodes"))) {
     throw InputError(
         {.what = "a what-if needs the logged system's nodes and CPUs, and a query log does not hold them",
-         .fix = fmt::format("add --logged system.nodes=N --logged system.cores_per_node=N{}", kHardwareSql)});
+         .fix = fmt::format("add --logged system.nodes=N --logged system.cores_per_node=N, or give an export "
+                            "of ResUsageSPMA with the log{}",
+                            kHardwareSql)});
   }
   const int all_amps = settle_amps(described, notes);
   auto& system = described.system;
@@ -60,12 +69,12 @@ int HardwareEvidence::settle(Settings& described, bool what_if, std::vector<std:
     notes.emplace_back(
         "CPU is taken as never short: the logged times already hold any wait for it. "
         "--logged system.cores_per_node=N gives the real number.");
-  } else if (cores_min > kAccountingSlack * system.nodes * system.cores_per_node) {
+  } else if (cores_min > kAccountingSlack * static_cast<double>(described.cores())) {
     throw InputError(
         {.where = described.stated_at["system.cores_per_node"],
          .what = fmt::format(
              "the log used at least {:.1f} CPUs at once, and system.nodes x system.cores_per_node is {}",
-             cores_min, std::int64_t{system.nodes} * system.cores_per_node),
+             cores_min, described.cores()),
          .fix = fmt::format("state the logged system's nodes and logical CPUs{}", kHardwareSql)});
   }
   return all_amps;
@@ -83,12 +92,16 @@ int HardwareEvidence::settle_amps(Settings& described, std::vector<std::string>&
              "state the logged system.nodes and system.amps_per_node; SELECT HASHAMP() + 1 counts the AMPs"});
   }
   if (nodes_stated && size_stated) {
-    if (described.amps() > active_amps_max) {
+    if (described.amps() > active_amps_max && !has_all_amp_work) {
       notes.push_back(
           fmt::format("No logged request used more than {} of the {} AMPs, so none speeds up with more AMPs.",
                       active_amps_max, described.amps()));
     }
     return static_cast<int>(described.amps());
+  }
+  if (!described.node_groups.empty()) {
+    throw InputError({.what = "with node groups, the logged system's AMPs cannot be divided by guesswork",
+                      .fix = "state system.nodes and system.amps_per_node too"});
   }
   if (nodes_stated) {
     system.amps_per_node = (amps_min + system.nodes - 1) / system.nodes;

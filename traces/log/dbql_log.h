@@ -1,12 +1,12 @@
 #pragma once
 #include <memory>
 
+#include "traces/log/tables.h"
 #include "traces/table_trace.h"
 
-// An export of the DBQL request log, DBC.DBQLogTbl or DBC.QryLogV: a row for each request.
 namespace ampflow::traces {
 
-Schema dbql_schema();
+// A trace made from exports of the tables in log_schemas(), given in any order.
 std::unique_ptr<TableTrace> make_dbql_log();
 
 }  // namespace ampflow::traces

@@ -1,0 +1,91 @@
+#pragma once
+#include <array>
+#include <queue>
+#include <string>
+#include <vector>
+
+#include "traces/log/ordered_log.h"
+#include "traces/log/usage_tables.h"
+
+namespace ampflow::traces {
+
+// The work that a request log lacks, as far as ResUsageSPMA and the summary table show it.
+class Background {
+ public:
+  Background() = default;
+  // `offset_ns` is that of the system's clock from the log's.
+  Background(const UsageTables& usage, Nanos offset_ns);
+
+  // Every request of the log, and then finish() with the log's span. It adds the workloads that it needs.
+  void observe(const LoggedRequest& request);
+  void finish(Nanos from_ns, Nanos to_ns, std::vector<std::string>& workloads);
+
+  // Of the system's CPU time, what the log holds; 0 if that is not known.
+  [[nodiscard]] double logged_share() const { return logged_share_; }
+  [[nodiscard]] bool empty() const { return series_.empty() && !has_copies_; }
+
+  // The log with the background in it, in order of start.
+  class Reader {
+   public:
+    Reader(const OrderedLog& log, const Background& background, bool with_labels = false);
+    bool next(LogEntry& entry);
+
+   private:
+    struct Due {
+      Nanos at_ns;
+      std::size_t series;
+      std::int64_t sent;
+
+      auto operator<=>(const Due&) const = default;
+    };
+
+    bool next_mixed(LogEntry& entry);
+    void count_copies();
+
+    OrderedLog::Reader log_;
+    const Background& background_;
+    LogEntry ahead_;  // the log's next
+    bool ahead_given_ = true;
+    bool ended_ = false;
+    int copies_due_ = 0;
+    std::array<double, 65> owed_copies_{};  // by the size of a request's CPU time
+    std::priority_queue<Due, std::vector<Due>, std::greater<>> due_;
+  };
+
+ private:
+  struct Period {
+    Nanos from_ns;
+    Nanos to_ns;
+    double busy_s;
+    double service_s;
+    double logged_s = 0;  // on the AMPs, and counted in summaries
+    double parser_s = 0;
+    double copyable_s = 0;  // of the requests that begin in it
+    double copies = 0;      // to make of each of those
+  };
+  // Like requests at even gaps.
+  struct Series {
+    LoggedRequest first;
+    Nanos gap_ns;
+    std::int64_t count;
+  };
+
+  [[nodiscard]] std::size_t period_after(Nanos at_ns) const;
+  void spread(Nanos from_ns, Nanos to_ns, double cpu_s);
+  void add_summaries(Nanos from_ns, Nanos to_ns);
+  void clip_periods(Nanos from_ns, Nanos to_ns);
+  void fill(Period& period, double missing_s);
+
+  const UsageTables* usage_ = nullptr;
+  Nanos offset_ns_ = 0;
+  std::vector<Period> periods_;
+  std::vector<Series> series_;
+  double logged_s_ = 0;
+  double summarized_s_ = 0;
+  double logged_share_ = 0;
+  bool has_copies_ = false;
+  std::uint16_t unlogged_workload_ = 0;
+  std::uint16_t overhead_workload_ = 0;
+};
+
+}  // namespace ampflow::traces

@@ -1,0 +1,65 @@
+#pragma once
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "traces/log/records.h"
+#include "traces/text/row.h"
+
+// Reads the kinds of cell that several of DBQL's tables have.
+namespace ampflow::traces {
+
+// `word` is in lower case.
+inline bool mentions(std::string_view text, std::string_view word) {
+  return !std::ranges::search(text, word, [](char a, char b) { return (a | 0x20) == b; }).empty();
+}
+
+inline bool is_digits(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+}
+
+// A spreadsheet keeps 15 of a QueryID's 18 digits.
+inline bool is_exact_id(std::string_view id) {
+  return !id.empty() && is_digits(id) && !(id.size() > 15 && id.ends_with("000"));
+}
+
+// Appends the cell as a label, and returns it. BTEQ writes thousands marks even in ids; without them, exports
+// of one log agree.
+inline std::string_view append_id(std::string& labels, const Row& row, int column) {
+  std::string_view id = row.has(column) ? row.raw(column) : "";
+  const std::size_t offset = labels.size();
+  if (id.ends_with('.')) id.remove_suffix(1);
+  if (is_digits(id)) {
+    labels += id;
+  } else if (id.find_first_not_of("0123456789,") == std::string_view::npos) {
+    std::ranges::remove_copy(id, std::back_inserter(labels), ',');
+  } else {
+    labels += row.name(column).substr(0, id.size());
+  }
+  labels += '\0';
+  return std::string_view(labels).substr(offset, labels.size() - offset - 1);
+}
+
+inline void append_names(std::string& labels, const Row& row, std::initializer_list<int> columns) {
+  for (const int column : columns) append_label(labels, row.has(column) ? row.name(column) : "");
+}
+
+inline std::uint16_t amp_number(const Row& row, int column) {
+  return static_cast<std::uint16_t>(row.integer(column, 0, limits::kAmps - 1, kUnknownAmp));
+}
+
+// The timestamp of `what`, which follows `start`. Each node stamps by its own clock, so it may seem a moment
+// early.
+inline Nanos end_after(const Row& row, int column, Nanos start_ns, std::string_view what,
+                       std::string_view start) {
+  const Nanos elapsed_ns = row.timestamp(column).utc_ns() - start_ns;
+  if (elapsed_ns < -kSecond || elapsed_ns > limits::kDurationNs) {
+    row.fail(column,
+             std::string(what).append(elapsed_ns < 0 ? " is before " : " is years after ").append(start),
+             "correct or remove the row; if the clocks went back that night, export the times in UTC");
+  }
+  return start_ns + std::max<Nanos>(elapsed_ns, 0);
+}
+
+}  // namespace ampflow::traces

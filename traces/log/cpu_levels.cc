@@ -1,0 +1,215 @@
+#include "traces/log/cpu_levels.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace ampflow::traces {
+namespace {
+
+constexpr float kNotShort = 1e12F;
+constexpr int kRounds = 8;
+constexpr std::uint64_t kSlotsPerRun = 16;  // on average, which bounds the cost
+constexpr double kFullShare = 0.9;
+// By Priority. Tactical and SLG work is served before the rest, which large weights come close to.
+constexpr std::array<float, kPriorityNames.size()> kWeights = {4096, 128, 8, 4, 2, 1};
+
+}  // namespace
+
+CpuLevels::CpuLevels(Stretch& stretch, const Timeline& timeline, const LoggedSystem& system)
+    : runs_(stretch.runs), timeline_(timeline), system_(system) {
+  std::uint64_t gaps = 0;
+  for (const Timeline::Span& span : timeline.spans) gaps += span.to - span.from;
+  stride_ = static_cast<std::uint32_t>(1 + gaps / (kSlotsPerRun * runs_.size()));
+  for (std::size_t instant = 0; instant < timeline.times_s.size(); instant += stride_)
+    edges_s_.push_back(timeline.times_s[instant]);
+  edges_s_.push_back(timeline.times_s.back());
+  lengths_s_.resize(edges_s_.size() - 1);
+  for (std::size_t slot = 0; slot < lengths_s_.size(); ++slot)
+    lengths_s_[slot] = static_cast<float>(edges_s_[slot + 1] - edges_s_[slot]);
+  levels_.assign(lengths_s_.size(), kNotShort);
+  const std::span<const double> starts_s = std::span(edges_s_).first(lengths_s_.size());
+  seen_from_ = std::ranges::lower_bound(starts_s, stretch.seen_from_s) - starts_s.begin();
+  seen_to_ = std::ranges::lower_bound(starts_s, stretch.seen_to_s) - starts_s.begin();
+}
+
+// A step's weight on a node is split among its AMPs there.
+float CpuLevels::weight_of(const Run& run) const {
+  const double amps_on_node = run.scattered ? 1 : std::min<double>(run.amps, system_.amps_per_node);
+  return static_cast<float>(kWeights[static_cast<int>(run.priority)] * run.shape.working_awts / amps_on_node);
+}
+
+std::uint32_t CpuLevels::slot_at(std::size_t run, double time_s) const {
+  const auto first = edges_s_.begin() + timeline_.spans[run].from / stride_;
+  const auto last = edges_s_.begin() + (timeline_.spans[run].to - 1) / stride_;
+  return static_cast<std::uint32_t>(std::upper_bound(first + 1, last + 1, time_s) - edges_s_.begin() - 1);
+}
+
+void CpuLevels::make_tasks() {
+  tasks_.clear();
+  for (std::uint32_t index = 0; index < runs_.size(); ++index) {
+    const Run& run = runs_[index];
+    const double work_s = run.work_s();
+    // Within a tick of the clock, its rate is anyone's guess.
+    if (run.cpu_s <= 0 || work_s <= 1e-6) continue;
+    // One step waits and then works. Several take turns at both.
+    const double from_s = run.steps > 1 ? run.from_s + run.lock_s : run.to_s - work_s;
+    const std::uint32_t first = slot_at(index, from_s);
+    const std::uint32_t last = (timeline_.spans[index].to - 1) / stride_;
+    const double cpu_s = std::min(run.cpu_s / run.spread(), work_s * run.shape.working_awts);
+    const auto average = static_cast<float>(cpu_s / work_s);
+    const float most = run.shape.working_awts;
+    const double alone_s = run.cpu_stretch.likely * run.cpu_basis_s();
+    // With none like it, the middle of what is possible. A square root is exact on every machine.
+    const float likely = alone_s > 0 ? static_cast<float>(cpu_s / alone_s) : std::sqrt(average * most);
+    tasks_.push_back({.run = index,
+                      .first_slot = first,
+                      .last_slot = last,
+                      .first_s = static_cast<float>(edges_s_[first + 1] - from_s),
+                      .last_s = static_cast<float>(run.to_s - std::max(from_s, edges_s_[last])),
+                      .presence = static_cast<float>(work_s / (run.to_s - from_s)),
+                      .weight = weight_of(run),
+                      .spread = static_cast<float>(run.spread()),
+                      .cpu_s = static_cast<float>(cpu_s),
+                      .average = average,
+                      .most = most,
+                      .likely = std::clamp(likely, std::min(average, most), most),
+                      .want = 0});
+  }
+}
+
+// Calls visit(slot, seconds in it).
+void CpuLevels::for_slots(const Task& task, const auto& visit) const {
+  if (task.first_slot < task.last_slot) visit(task.first_slot, task.first_s);
+  for (std::size_t slot = task.first_slot + 1; slot < task.last_slot; ++slot) visit(slot, lengths_s_[slot]);
+  visit(task.last_slot, task.last_s);
+}
+
+CpuLevels::Gain CpuLevels::gain(const Task& task, float want) const {
+  Gain sum{0, 0};
+  for_slots(task, [&](std::size_t slot, float time_s) {
+    const float offered = levels_[slot] * task.weight;
+    sum.cpu_s += std::min(want, offered) * time_s;
+    sum.unslowed_s += static_cast<float>(want < offered) * time_s;
+  });
+  return {sum.cpu_s * task.presence, sum.unslowed_s * task.presence};
+}
+
+// One step of Newton's method in every slot.
+void CpuLevels::fit_levels() {
+  std::vector<float> unslowed_cpu_s(levels_.size());
+  std::vector<float> slowed_weight(levels_.size());
+  std::vector<float> weight(levels_.size());
+  for (const Task& task : tasks_) {
+    const float want = task.want * task.spread * task.presence;
+    const float claim = task.weight * task.spread * task.presence;
+    const float enough = task.want / task.weight;
+    for_slots(task, [&, enough, want, claim](std::size_t slot, float time_s) {
+      const auto slowed = static_cast<float>(levels_[slot] < enough);
+      unslowed_cpu_s[slot] += (1 - slowed) * want * time_s;
+      slowed_weight[slot] += slowed * claim * time_s;
+      weight[slot] += claim * time_s;
+    });
+  }
+  for (std::size_t slot = 0; slot < levels_.size(); ++slot) {
+    const float supply_s = static_cast<float>(system_.cores) * lengths_s_[slot];
+    const float left_s = supply_s - unslowed_cpu_s[slot];
+    if (slowed_weight[slot] > 0) {
+      levels_[slot] = std::max(left_s / slowed_weight[slot], supply_s / weight[slot]);
+    } else {
+      levels_[slot] = left_s >= 0 ? kNotShort : supply_s / weight[slot];
+    }
+  }
+}
+
+void CpuLevels::fit_want(Task& task) {
+  constexpr int kNewtonSteps = 4;
+  constexpr float kClose = 0.002F;
+  constexpr float kFitTolerance = 0.05F;
+  constexpr float kDistinct = 1.25F;
+  float want = task.average;
+  Gain got = gain(task, want);
+  for (int step = 0; step < kNewtonSteps && got.cpu_s < (1 - kClose) * task.cpu_s && got.unslowed_s > 0;
+       ++step) {
+    want = std::min(task.most, want + (task.cpu_s - got.cpu_s) / got.unslowed_s);
+    got = gain(task, want);
+  }
+  // Slowed nearly throughout, it would have got as much with quite another want.
+  const bool hidden = want * got.unslowed_s < kFitTolerance / (kDistinct - 1) * task.cpu_s;
+  if (hidden) {
+    const float likely_cpu_s = gain(task, task.likely).cpu_s;
+    if (likely_cpu_s < (1 + kFitTolerance) * task.cpu_s &&
+        (task.likely > want || likely_cpu_s > (1 - kFitTolerance) * got.cpu_s)) {
+      want = task.likely;
+    }
+  }
+  task.want = want;
+  runs_[task.run].speed_hidden = hidden;
+  runs_[task.run].cpu_share = want > task.average ? want : 0;
+}
+
+double CpuLevels::find_cores_peak() const {
+  std::vector<double> used(levels_.size() + 1);  // changes in the cores used, from slot to slot
+  std::vector<double> partly_used(levels_.size());
+  for (const Task& task : tasks_) {
+    const double cores = double{task.average} * task.spread * task.presence;
+    partly_used[task.last_slot] += cores * task.last_s;
+    if (task.first_slot == task.last_slot) continue;
+    partly_used[task.first_slot] += cores * task.first_s;
+    used[task.first_slot + 1] += cores;
+    used[task.last_slot] -= cores;
+  }
+  double peak = 0;
+  for (std::size_t slot = 0; slot < levels_.size(); ++slot) {
+    used[slot + 1] += used[slot];
+    if (lengths_s_[slot] > 0) peak = std::max(peak, used[slot] + partly_used[slot] / lengths_s_[slot]);
+  }
+  return peak;
+}
+
+// A long run reaches into times whose other runs are not in the stretch. They are taken as typical of it.
+void CpuLevels::extend_levels() {
+  if (seen_from_ >= seen_to_ || seen_to_ - seen_from_ == levels_.size()) return;
+  const std::span<float> all = levels_;
+  std::vector<float> seen;
+  for (std::size_t slot = seen_from_; slot < seen_to_; slot += 1 + (seen_to_ - seen_from_) / 1024)
+    seen.push_back(all[slot]);
+  const auto median = seen.begin() + std::ssize(seen) / 2;
+  std::ranges::nth_element(seen, median);
+  for (const std::span<float> unseen : {all.first(seen_from_), all.subspan(seen_to_)}) {
+    for (float& level : unseen) level = std::min(level, *median);
+  }
+}
+
+bool CpuLevels::solve() {
+  make_tasks();
+  cores_peak_ = find_cores_peak() / kFullShare;
+  if (cores_peak_ <= system_.cores) return false;
+
+  for (Task& task : tasks_) task.want = task.likely;
+  for (int round = 0; round < kRounds; ++round) {
+    for (int step = 0; step < (round == 0 ? 4 : 2); ++step) fit_levels();
+    extend_levels();
+    for (Task& task : tasks_) fit_want(task);
+  }
+  return true;
+}
+
+double CpuLevels::slowed_s(std::size_t run, double demand_s) const {
+  const Run& given = runs_[run];
+  const Timeline::Span span = timeline_.spans[run];
+  if (given.cpu_s <= 0 || demand_s <= 0 || demand_s == kForever || span.from == span.to) return demand_s;
+  const double speed_per_level = weight_of(given) * demand_s * given.spread() / given.cpu_s;
+  double left_s = demand_s;
+  double now_s = given.to_s;
+  for (std::uint32_t slot = (span.to - 1) / stride_;; --slot) {
+    const double speed = std::min(1.0, levels_[slot] * speed_per_level);
+    const double done_s = speed * (now_s - edges_s_[slot]);
+    if (done_s >= left_s || slot == span.from / stride_)
+      return given.to_s - now_s + left_s / std::max(speed, 1e-9);
+    left_s -= done_s;
+    now_s = edges_s_[slot];
+  }
+}
+
+}  // namespace ampflow::traces

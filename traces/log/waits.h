@@ -1,0 +1,25 @@
+#pragma once
+#include <span>
+
+#include "traces/log/awt_queue.h"
+#include "traces/log/quiet_times.h"
+
+// Takes out of the runs of one stretch of a log the waits that a replay will put back.
+namespace ampflow::traces {
+
+// Adds the runs that nothing held up.
+void learn_quiet_times(std::span<Run> runs, const LoggedSystem& system, QuietTimes& quiet);
+
+struct Congestion {
+  double cores_peak = 0;
+  double awts_peak = 0;  // as a share of the limits
+  double excess_s = 0;   // as in AwtLoad
+  QueueOutcome queue;
+
+  void add(const Congestion& more);
+};
+
+// Sets each run's wait_s, cpu_share and shape.
+Congestion take_out_waits(Stretch& stretch, const LoggedSystem& system, const QuietTimes& quiet);
+
+}  // namespace ampflow::traces
