@@ -1,0 +1,40 @@
+#include "replay/cli/command.h"
+#include "replay/planning/comparison.h"
+
+namespace ampflow::cli {
+namespace {
+
+class CompareCommand final : public Command {
+ public:
+  void describe(OptionList& list) override {
+    constexpr double kToleranceMax = 1e6;
+    list.add({.name = "OLD", .meaning = "The summary.json from before the change", .required = true},
+             old_path_);
+    list.add({.name = "NEW", .meaning = "The one from after it", .required = true}, new_path_);
+    list.add({"--tolerance", "PERCENT", "How much worse a measure may get; the default is 5"},
+             tolerance_percent_, 0, kToleranceMax);
+    add_json(list, options_);
+  }
+
+  Answer run() override {
+    const planning::StoredSummary before(old_path_);
+    const planning::Comparison comparison(before, planning::StoredSummary(new_path_), tolerance_percent_);
+    return {options_.json ? comparison.json() : comparison.text(), comparison.passed()};
+  }
+
+ private:
+  Options options_;
+  std::string old_path_;
+  std::string new_path_;
+  double tolerance_percent_ = 5;
+};
+
+const Registered kCommand(
+    {.place = 70,
+     .name = "compare",
+     .purpose = "Compare two replays, and fail if the second is worse",
+     .examples = "  ampflow compare before/summary.json after/summary.json --tolerance 10",
+     .make = make_command<CompareCommand>});
+
+}  // namespace
+}  // namespace ampflow::cli
