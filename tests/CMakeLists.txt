@@ -8,6 +8,9 @@ target_compile_definitions(ampflow_tests PRIVATE AMPFLOW_BUILD_DIR="${PROJECT_BI
                                                  AMPFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(ampflow_tests PRIVATE -O1)  # they spend their time compiling, not running
 add_dependencies(ampflow_tests ampflow)
+if(MPI_FOUND)
+  target_compile_definitions(ampflow_tests PRIVATE AMPFLOW_MPI)
+endif()
 
 # What ThreadSanitizer runs, without the time that the rest takes to build.
 file(GLOB plain_sources CONFIGURE_DEPENDS support/plain/*.cc)

@@ -37,9 +37,9 @@ class Fields {
     const std::string* found = find(path);
     return found == nullptr ? Json() : *values_[found - paths_.data()];
   }
-  // Whether it leads into a list that only a replay fills.
+  // Whether it leads into a list or object that only a replay fills.
   [[nodiscard]] bool may_come(const std::string& path) const {
-    return std::ranges::any_of(empty_lists_, [&](const auto& list) { return plain(path).starts_with(list); });
+    return std::ranges::any_of(unfilled_, [&](const auto& list) { return plain(path).starts_with(list); });
   }
   [[nodiscard]] const std::string& nearest_to(const std::string& path) const {
     const auto shortened = std::ranges::find_if(paths_, [part = "." + plain(path) + "."](const auto& known) {
@@ -50,7 +50,7 @@ class Fields {
 
  private:
   void collect(const Json& node, const std::string& prefix) {
-    if (node.is_array() && node.empty()) empty_lists_.push_back(plain(prefix));
+    if (node.empty()) unfilled_.push_back(plain(prefix));
     for (const auto& [key, child] : node.items()) {
       if (child.is_structured()) collect(child, prefix + key + ".");
       if (!child.is_number()) continue;
@@ -61,7 +61,7 @@ class Fields {
 
   std::vector<std::string> paths_;
   std::vector<const Json*> values_;
-  std::vector<std::string> empty_lists_;
+  std::vector<std::string> unfilled_;
 };
 
 bool is_checked(const Json& checks, const std::string& field) {

@@ -1,0 +1,58 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/analysis/scored_replay.h"
+#include "replay/cli/command.h"
+#include "replay/cli/scenario.h"
+#include "replay/cli/window_options.h"
+#include "replay/planning/what_if.h"
+
+namespace ampflow::cli {
+
+// What sweep, size and advise take of replay's options.
+struct StudyOptions : Options {
+  void describe(OptionList& list, const std::string& meaning_of_out);
+
+  WindowOptions window;
+  std::vector<std::string> goals;
+};
+
+// An input and its system, read and settled once, to be replayed under many what-ifs.
+class StudyInput {
+ public:
+  // `shared` is true if other processes read it too, which rules out pipes.
+  StudyInput(const StudyOptions& options, bool shared);
+
+  [[nodiscard]] const traces::Trace& trace() const { return *trace_; }
+  [[nodiscard]] std::vector<std::string> what_ifs() const { return scenario_.what_ifs(); }
+  [[nodiscard]] const analysis::Window& window() const { return window_; }
+  // Throws InputError.
+  [[nodiscard]] Settings settings(const planning::WhatIf& what_if) const;
+
+  // {result}, and `diagnosis` if asked for. It may be called from several threads. Throws InputError.
+  [[nodiscard]] planning::Json replay(const planning::WhatIf& what_if, int threads, bool diagnose) const;
+
+  // A hash of all that results depend on, but for the what-if and the program. Empty unless there is --out or
+  // it is shared, or if some settings came through a pipe and cannot be looked at again.
+  [[nodiscard]] std::optional<std::uint64_t> fingerprint() const { return fingerprint_; }
+  // The what-if's part, with the files that the settings name.
+  [[nodiscard]] std::uint64_t fingerprint(const planning::WhatIf& what_if) const;
+
+ private:
+  const StudyOptions& options_;
+  numa::Topology topology_;
+  Scenario scenario_;
+  std::unique_ptr<traces::Trace> trace_;
+  Settings settled_;
+  analysis::Window window_;
+  std::optional<std::uint64_t> fingerprint_;
+};
+
+// Continues `hash` over the bytes of a file.
+std::uint64_t hash_file(const std::string& path, std::uint64_t hash);
+
+}  // namespace ampflow::cli
