@@ -71,16 +71,24 @@ std::string Anonymizer::renamed_note(std::string_view note) const {
   return renamed += note;
 }
 
-// Empty if it is about a name that the trace does not have.
-std::string Anonymizer::renamed_setting(const std::string& assignment) const {
+// Empty if it is about a workload that the trace does not have.
+std::string Anonymizer::renamed_setting(const std::string& assignment) {
+  const auto new_name = [&](const std::string& section, const std::string& name) -> std::string {
+    if (section == "node_group") return name;  // they are kept by number
+    if (section == "group" || section == "partition")
+      new_names_.try_emplace({section, name}, fmt::format("{}{}", section, new_names_.size()));
+    const auto known = new_names_.find({section, name});
+    return known == new_names_.end() ? "" : known->second;
+  };
   const Setting setting = parse_assignment("the trace", assignment);
   KeyParts key(setting.key);
   if (!key.name.empty()) {
-    const auto known = new_names_.find({key.section, key.name});
-    if (known == new_names_.end()) return "";
-    key.name = known->second;
+    key.name = new_name(key.section, key.name);
+    if (key.name.empty()) return "";
   }
-  return key.plain() + "=" + (key.last.ends_with("_exempt") ? renamed_note(setting.toml) : setting.toml);
+  std::string value = setting.toml;
+  if (key.last == "group" || key.last == "partition") value = new_name(key.last, lower_case(setting.name()));
+  return key.plain() + "=" + (key.last.ends_with("_exempt") ? renamed_note(value) : value);
 }
 
 void Anonymizer::relabel(RequestBatch& batch) {

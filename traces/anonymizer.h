@@ -24,7 +24,7 @@ class Anonymizer {
  private:
   void rename(const TraceNames& names, const Settings& settings);
   [[nodiscard]] std::string renamed_note(std::string_view note) const;
-  [[nodiscard]] std::string renamed_setting(const std::string& assignment) const;
+  std::string renamed_setting(const std::string& assignment);
   void append_alias(Label label, std::string_view text);
 
   TraceNames names_;

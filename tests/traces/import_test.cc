@@ -83,7 +83,9 @@ TEST_F(Import, AnAnonymousLogHasNoNameAndReplaysAlike) {
                  "WEB", "WEB,Shop,,"));
   write("acme/layoffs.txt", "not a table");
   const std::string system = hardware_ +
-                             " --logged workload.Reports.throttle=1 --logged workload.Unused.throttle=1"
+                             " --logged workload.Reports.throttle=1 --logged workload.Unused.throttle=1 "
+                             "--logged workload.Reports.group=Finance"
+                             " --logged group.Finance.partition=Europe --logged partition.Europe.weight=30"
                              " --logged system.throttle=9 --logged 'system.throttle_exempt=[\"Lookups\"]'";
   EXPECT_THAT(convert("acme --anonymize -o t.aft" + system), testing::ContainsRegex("Reports +workload1"));
   convert("t.aft -o t.csv");
@@ -94,7 +96,7 @@ TEST_F(Import, AnAnonymousLogHasNoNameAndReplaysAlike) {
   const std::string shown =
       lower_case(shell("ampflow import t.aft -o - --format csv 2>&1; cat out/*.csv out/*.json").out);
   for (const char* name : {"anna", "payroll", "merger", "board", "shop", "reports", "lookups", "unused",
-                           "acme", "layoffs", "900000000"}) {
+                           "acme", "finance", "europe", "layoffs", "900000000"}) {
     EXPECT_EQ(shown.find(name), std::string::npos) << name;
   }
   const std::vector<CsvRow> rows = read_csv("out/requests.csv");
@@ -116,7 +118,8 @@ TEST_F(Import, AnAnonymousTableIsLockedOnTheSameAmp) {
 }
 
 TEST_F(Import, SaysWhichSettingsItCannotKeep) {
-  EXPECT_THAT(convert("log.csv -o t.aft --logged awt.total=120" + hardware_), HasSubstr("such as awt.total"));
+  EXPECT_THAT(convert("log.csv -o t.aft --logged hashmap.cluster_size=4" + hardware_),
+              HasSubstr("such as hashmap.cluster_size"));
 }
 
 TEST_F(Import, WorksThroughPipes) {
