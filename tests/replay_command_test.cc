@@ -20,6 +20,19 @@ TEST_F(ReplayCommand, SaysWhenAndWhereAwtsRanOut) {
   EXPECT_THAT(work_.shell("ampflow replay t.csv --set awt.total=90").out, HasSubstr("AWTs never ran out"));
 }
 
+TEST_F(ReplayCommand, GivesTheVerdictAtTwoAwtsForALogThatDoesNotShowTheNumber) {
+  // Forty at once fit as new work, but not with a receiver each.
+  work_.write("log.csv", "QueryID,StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n" +
+                             times(40, "1{},2026-03-16 08:00:00,2026-03-16 08:00:30,8,1"));
+  const nlohmann::json summary = work_.json("replay log.csv");
+  EXPECT_EQ(summary["result"]["verdict"], "clear");
+  EXPECT_EQ(summary["at_two_awts"]["verdict"], "saturated");
+  EXPECT_EQ(summary["at_two_awts"]["awt"]["inuse_max"], 62);
+  EXPECT_THAT(work_.shell("ampflow replay - < log.csv | tr '\\n' ' '").out,
+              HasSubstr("With 2, AWTs ran out on 8 of 8"));
+  EXPECT_FALSE(work_.json("replay log.csv --logged import.awts_per_request=1").contains("at_two_awts"));
+}
+
 TEST_F(ReplayCommand, WritesTheSameBytesOnAnyHostLayout) {
   work_.write("t.csv", "request,at_s,kind,amp,each_s,hot_s,cpu\n" +
                            times(400, "q{},0.0{},redistribute,{},1,0.{},0.3"));

@@ -14,7 +14,7 @@ TEST_F(Work, TheFirstRuleThatARequestMeetsWholeChoosesItsWorkload) {
       "heavy_elsewhere,0,other,ann,tableau,,Select,,50,1\n"
       "banded,0,,bob,,$H&D,,a=1;job=close;,1,\n",
       "[rule.writes];user='etl_*';statement=['insert','update'];"
-      "[[rule]];workload='Heavy';from_workload='bi';cpu_min_s=100;"
+      "[rule.x];workload='Heavy';from_workload='bi';cpu_min_s=100;"
       "[rule.closing];account='$h*';query_band='*job=close*';"
       "[rule.batch];app='BTEQ';cpu_max_s=2.5");
   for (const auto& [request, workload] : {std::pair("etl", "writes"),

@@ -8,6 +8,7 @@
 #include "core/input_error.h"
 #include "replay/analysis/relay.h"
 #include "replay/engine/engine.h"
+#include "traces/log/two_awts.h"
 #include "traces/work/work.h"
 
 namespace ampflow::analysis {
@@ -27,9 +28,11 @@ Replayed replay_and_score(traces::Trace& trace, const Settings& settings, const 
   Relay relay(system, options.window, observers, options.timeline);
   const bool is_relayed = !options.window.is_whole() || options.timeline != nullptr;
 
-  const engine::Run run = engine::replay(system, *work.requests(with_labels),
-                                         is_relayed ? std::vector<Observer*>{&relay} : observers, topology,
-                                         {.threads = options.threads, .pinned = options.pinned});
+  std::unique_ptr<RequestSource> requests = work.requests(with_labels);
+  if (options.two_awts) requests = traces::with_two_awts(std::move(requests));
+  const engine::Run run =
+      engine::replay(system, *requests, is_relayed ? std::vector<Observer*>{&relay} : observers, topology,
+                     {.threads = options.threads, .pinned = options.pinned});
   const Outcome outcome = relay.finish(run.outcome);
   if (!options.window.is_whole() && outcome.arrived == 0) {
     throw InputError({.where = "--from and --to",

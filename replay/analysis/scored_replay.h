@@ -17,6 +17,7 @@ struct ReplayOptions {
   bool diagnose = true;
   // Without them, the diagnosis of a saturated replay reads the trace again for its names. They are the same.
   bool with_labels = false;
+  bool two_awts = false;  // gives each all-AMP task a receiver, for a log that does not show them
   // These are told only of what lies in the window.
   std::vector<Observer*> observers{};
   Observer* timeline = nullptr;  // may have periods cut, and gets the pieces

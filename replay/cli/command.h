@@ -75,6 +75,7 @@ struct Registered {
 
 // The options that several commands share.
 void add_system_options(OptionList& list, SystemOptions& options);
+void add_change_file(OptionList& list, SystemOptions& options);
 void add_what_if_options(OptionList& list, SystemOptions& options);
 void add_host_options(OptionList& list, HostOptions& options);
 void add_encoding(OptionList& list, Options& options);

@@ -134,12 +134,25 @@ Answer replay_and_report(const Options& options, const Questions& questions, con
   if (bar.wanted() && facts.requests > 0) replay.observers.push_back(&progress);
   std::optional<ResultFiles> files;
   if (!options.out.empty()) files.emplace(options, settings, names, facts, replay.window).observe(replay);
+  const bool can_read_again = !replay.with_labels || facts.requests > 0;  // text has been read and kept
   const analysis::Replayed replayed = analysis::replay_and_score(*trace, settings, topology, replay);
   trace->read_to_end();
+  std::optional<analysis::Replayed> doubled;
+  if (facts.log && facts.log->reliance.awts == traces::AwtSource::kAssumed && can_read_again) {
+    doubled = analysis::replay_and_score(
+        *trace, settings, topology,
+        {.window = replay.window, .threads = replay.threads, .diagnose = false, .two_awts = true});
+  }
 
   const std::vector<std::string> what_ifs = scenario.what_ifs();
   const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
-  return answer(options, goals, {facts, settings, what_ifs, replayed, {wall.count(), simd, peak_rss_mb()}},
+  return answer(options, goals,
+                {facts,
+                 settings,
+                 what_ifs,
+                 replayed,
+                 doubled ? &*doubled : nullptr,
+                 {wall.count(), simd, peak_rss_mb()}},
                 files);
 }
 

@@ -155,6 +155,7 @@ std::string report_page(const Summary& summary, const Json& json, const analysis
   data.update(
       {{"verdict",
         {{"title", verdict.title}, {"when", verdict.when}, {"who", verdict.who}, {"advice", verdict.advice}}},
+       {"doubt", doubt(summary)},
        {"heading", heading(summary)},
        {"goals", json.value("goals", Json())},
        {"remarks", first_sentences(remarks(summary))},

@@ -193,31 +193,37 @@ Json assumptions_json(const traces::TraceFacts& input, const analysis::Window& w
   Json json = {{"model", kModelVersion},
                {"from", stamp_json(input.origin_day, window.from_ns > 0 ? window.from_ns : kNever)},
                {"to", stamp_json(input.origin_day, window.to_ns)}};
+  json.update(Json(input.assumptions));
   return json;
 }
 
 Json summary_json(const Summary& summary) {
   const auto& system = summary.settings.system;
   const HostRun& run = summary.run;
-  return {{"format_version", kFormatVersion},
-          {"input", input_json(summary.input)},
-          {"system",
-           {{"nodes", summary.settings.nodes()},
-            {"amps", summary.settings.amps()},
-            {"cores", summary.settings.cores()},
-            {"amps_per_node", system.amps_per_node},
-            {"cores_per_node", system.cores_per_node},
-            {"awts", summary.settings.awt.total},
-            {"what_if", summary.what_ifs}}},
-          {"assumptions", assumptions_json(summary.input, summary.replayed.window)},
-          {"result", result_json(summary.replayed)},
-          {"diagnosis", diagnosis_json(summary.replayed)},
-          {"run",
-           {{"wall_s", run.wall_s},
-            {"threads", summary.replayed.threads_used},
-            {"simd", run.simd},
-            {"amp_tasks_per_s", static_cast<double>(summary.score.amp_tasks) / run.wall_s},
-            {"peak_rss_mb", run.peak_rss_mb}}}};
+  Json json = {{"format_version", kFormatVersion},
+               {"input", input_json(summary.input)},
+               {"system",
+                {{"nodes", summary.settings.nodes()},
+                 {"amps", summary.settings.amps()},
+                 {"cores", summary.settings.cores()},
+                 {"amps_per_node", system.amps_per_node},
+                 {"cores_per_node", system.cores_per_node},
+                 {"awts", summary.settings.awt.total},
+                 {"what_if", summary.what_ifs}}},
+               {"assumptions", assumptions_json(summary.input, summary.replayed.window)},
+               {"result", result_json(summary.replayed)},
+               {"diagnosis", diagnosis_json(summary.replayed)},
+               {"run",
+                {{"wall_s", run.wall_s},
+                 {"threads", summary.replayed.threads_used},
+                 {"simd", run.simd},
+                 {"amp_tasks_per_s", static_cast<double>(summary.score.amp_tasks) / run.wall_s},
+                 {"peak_rss_mb", run.peak_rss_mb}}}};
+  if (summary.at_two_awts == nullptr) return json;
+  const Json doubled = result_json(*summary.at_two_awts);
+  for (const char* key : {"verdict", "response_s", "awt", "flow_control"})
+    json["at_two_awts"][key] = doubled[key];
+  return json;
 }
 
 std::string json_text(const Json& json) {

@@ -1,5 +1,4 @@
 #pragma once
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,6 +20,7 @@ struct Summary {
   const Settings& settings;                  // as replayed
   const std::vector<std::string>& what_ifs;  // as given
   const analysis::Replayed& replayed;
+  const analysis::Replayed* at_two_awts;  // null unless a log left that number to be assumed
   HostRun run;
 
   const TraceNames& names = replayed.names;
@@ -33,6 +33,7 @@ std::string summary_text(const Summary& summary);
 
 // The parts of the text that the report shows too.
 std::vector<std::pair<std::string, std::string>> heading(const Summary& summary);
+std::string doubt(const Summary& summary);  // the verdict at two AWTs a request, or nothing
 std::vector<std::string> remarks(const Summary& summary);
 std::vector<std::string> assumed(const Summary& summary);
 

@@ -42,6 +42,7 @@ std::string system_words(const Settings& settings) {
 std::string opening(const Summary& summary) {
   const Verdict verdict(summary.replayed);
   std::string text = wrapped(verdict.when) + wrapped(verdict.who) + wrapped(verdict.advice) + "\n";
+  if (summary.at_two_awts != nullptr) text += wrapped(doubt(summary)) + "\n";
   for (const auto& [label, words] : heading(summary))
     text += fmt::format("{:<9}{}", label, wrapped(words, "         "));
   return text;
@@ -225,6 +226,15 @@ std::vector<std::pair<std::string, std::string>> heading(const Summary& summary)
                                    window.to_ns < kNever ? " before " + stamp(summary, window.to_ns) : ""));
   }
   return lines;
+}
+
+std::string doubt(const Summary& summary) {
+  if (summary.at_two_awts == nullptr) return "";
+  return fmt::format(
+      "That is with 1 AWT for each request on each AMP, as the log does not show the number. With 2, {} The "
+      "p95 "
+      "response time was then {}.",
+      Verdict(*summary.at_two_awts).when, duration(summary.at_two_awts->score.all.response.percentile_s(95)));
 }
 
 std::vector<std::string> remarks(const Summary& summary) {

@@ -40,6 +40,7 @@ function drawReport(report) {
   const charts = element("div", "charts");
   const main = element("main", "", answers(report), figures(report));
   document.body.append(masthead("replay", report.verdict.title, toneOf(report), report.heading), main, footer());
+  if (report.doubt) main.append(section("If requests hold two AWTs", "", element("p", "", ...prose(report.doubt))));
   if (report.goals) main.append(goalsSection(report.goals));
   if (remarks.length > 0) main.append(section("Also", "", bullets(remarks)));
   main.append(charts, responsesSection(report), holdersSection(report), section("Assumptions", "", bullets(assumptions)));

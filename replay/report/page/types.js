@@ -55,6 +55,7 @@
 /**
  * @typedef {object} Report
  * @property {{title: string, when: string, who: string, advice: string}} verdict
+ * @property {string} doubt
  * @property {[string, string][]} heading
  * @property {Result} result
  * @property {Workload[]} workloads
