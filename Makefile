@@ -16,6 +16,7 @@ demo: all
 
 test:
 	@.ci/install build test
+	@$(MAKE) -s node_modules
 	$(call build,build,ampflow_tests)
 	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error
 
@@ -34,18 +35,27 @@ sanitize:
 	setarch -R build-tsan/ampflow_thread_tests --gtest_filter='Mailbox*:Seeds/*/0'
 comma := ,
 
-# The deprecation is one inside libstdc++'s own stable_sort.
+# The deprecation is one inside libstdc++'s own stable_sort. Before 22, clang-tidy took six times as long.
 lint:
 	@.ci/install build test lint
+	@$(MAKE) -s node_modules
+	npm run --silent lint
 	cmake -S . -B build -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 	@clang-format-19 --dry-run -Werror $(SOURCES)
-	@printf '%s\n' $(filter %.cc,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy-19 -p build --quiet \
+	@printf '%s\n' $(filter %.cc,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet \
 	  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-deprecated-declarations \
 	  --extra-arg=-fno-caret-diagnostics
 
 format:
 	@.ci/install lint
+	@$(MAKE) -s node_modules
 	@clang-format-19 -i $(SOURCES)
+	@npm run --silent format
+
+# The tools that check the pages. The build fetches what they embed by itself.
+node_modules: package.json package-lock.json
+	npm ci --ignore-scripts --prefer-offline --loglevel=error
+	@touch $@
 
 clean:
-	rm -rf build build-asan build-tsan
+	rm -rf build build-asan build-tsan node_modules

@@ -9,7 +9,10 @@ export default [
       eqeqeq: "error",
       "prefer-const": "error",
       // Users' names reach the pages, and must stay text.
-      "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
     },
   },
 ];

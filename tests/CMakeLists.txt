@@ -19,3 +19,8 @@ add_executable(ampflow_thread_tests equivalence_test.cc mailbox_test.cc support/
 target_link_libraries(ampflow_thread_tests PRIVATE ampflow_engine GTest::gtest_main)
 
 gtest_discover_tests(ampflow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+if(NOT AMPFLOW_SANITIZE)  # it is the browser that they test
+  add_test(NAME Pages COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/pages/pages.test.js)
+  set_tests_properties(Pages PROPERTIES ENVIRONMENT AMPFLOW=${PROJECT_BINARY_DIR}/ampflow TIMEOUT 300)
+endif()

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/support/docs_page.h"
 #include "tests/support/worked_replay.h"
 
 namespace ampflow::test {
@@ -18,6 +19,81 @@ TEST_F(ReplayCommand, SaysWhenAndWhereAwtsRanOut) {
       AllOf(HasSubstr("AWTs ran out on 1 of 96 AMPs"), HasSubstr("2000-01-01 01:00:00  2000-01-01 01:01:30"),
             HasSubstr("AMP 30 (node 1) for 90.00 s"), HasSubstr("reports"), HasSubstr("14.3%")));
   EXPECT_THAT(work_.shell("ampflow replay t.csv --set awt.total=90").out, HasSubstr("AWTs never ran out"));
+}
+
+TEST_F(ReplayCommand, ScoresOnlyTheWindowThoughEarlierWorkRuns) {
+  // The early requests hold every AWT for new work from 01:00:00 to 01:01:40.
+  work_.write("t.csv", "request,at_s,workload,each_s\n" + times(50, "a{},3600,early,100") +
+                           "waiter,3605,early,1\nscored,3630,inside,2\nlate,3660,after,5000\n");
+  const nlohmann::json summary = work_.json("replay t.csv --from 1:00:20 --to '2000-01-01 01:01' --out out");
+  result_ = summary["result"];
+  EXPECT_EQ(result("requests/arrived"), 1);
+  EXPECT_NEAR(result("response_s/max"), 72, kMessages);
+  EXPECT_NEAR(result("makespan_s"), 72, kMessages);
+  EXPECT_EQ(result("awt/saturated_s"), 40);
+  EXPECT_EQ(summary["diagnosis"]["holders"]["workloads"].at(0)["name"], "early");
+  EXPECT_EQ(summary["assumptions"]["from"], "2000-01-01 01:00:20");
+  EXPECT_EQ(work_.read_csv("out/requests.csv").size(), 1);
+  EXPECT_EQ(work_.read_csv("out/sawt.csv").size(), 96);
+  EXPECT_EQ(work_.json("replay t.csv --from 3620 --to 3660")["result"], summary["result"]);
+
+  EXPECT_THAT(work_.refusal("replay t.csv --from noon"), HasSubstr("--from"));
+  EXPECT_THAT(work_.refusal("replay t.csv --from 2:00 --to 1:00"),
+              HasSubstr("not after 2000-01-01 02:00:00"));
+  EXPECT_THAT(work_.refusal("replay t.csv --from 9:00"), HasSubstr("starts at 2000-01-01 01:00:00"));
+  EXPECT_THAT(work_.refusal("replay t.csv --to 0:59"), HasSubstr("no request arrives"));
+}
+
+TEST_F(ReplayCommand, WindowsThatMeetAddUpToTheWhole) {
+  ASSERT_EQ(work_.shell("ampflow generate mixed --set trace.hours=1 -o t.aft").status, 0);
+  const auto replayed = [&](const std::string& window) {
+    return work_.json("replay t.aft --set system.nodes=16 --set awt.total=40 " + window)["result"];
+  };
+  const nlohmann::json whole = replayed("");
+  const std::array parts = {replayed("--to 0:13:07"), replayed("--from 0:13:07 --to 0:40"),
+                            replayed("--from 0:40")};
+  for (const char* path :
+       {"/requests/completed", "/amp_tasks", "/flow_control/count", "/flow_control/retries"}) {
+    const nlohmann::json::json_pointer field(path);
+    std::int64_t sum = 0;
+    for (const nlohmann::json& part : parts) sum += part[field].get<std::int64_t>();
+    EXPECT_EQ(sum, whole[field]) << path;
+    EXPECT_GT(sum, 0) << path;
+  }
+  std::uint64_t digest = 0;
+  for (const nlohmann::json& part : parts)
+    digest += std::stoull(part["digest"].get<std::string>(), nullptr, 16);
+  EXPECT_EQ(whole["digest"], fmt::format("{:016x}", digest)) << "stopping early changed some request";
+}
+
+TEST_F(ReplayCommand, StopsBeforeAnOverloadThatIsNotAskedAbout) {
+  work_.write("t.csv", "request,at_s,each_s\nmorning,0,1\n" + times(2000, "q{},7200,1000"));
+  const std::string command = "replay t.csv --set replay.backlog_limit=1000";
+  EXPECT_EQ(work_.json(command)["result"]["verdict"], "overloaded");
+  EXPECT_EQ(work_.json(command + " --to 1:00")["result"]["verdict"], "clear");
+}
+
+TEST_F(ReplayCommand, ExitsWithOneIfAGoalIsMissed) {
+  work_.write("t.csv", "request,at_s,workload,each_s\na,0,web,2\n");
+  EXPECT_EQ(work_.json("replay t.csv --goal 'workloads.web.response_s.max<=3'")["goals"]["met"], true);
+  const Exit missed =
+      work_.shell("ampflow replay t.csv --goal 'response_s.max<=3' --goal 'makespan_s<=1' --out out");
+  EXPECT_EQ(missed.status, 1);
+  EXPECT_THAT(missed.out, HasSubstr("makespan_s<=1"));
+  EXPECT_EQ(nlohmann::json::parse(work_.read("out/summary.json"))["goals"]["met"], false);
+  EXPECT_THAT(work_.refusal("replay t.csv --goal 'response_s.p59<=1'"), HasSubstr("response_s.p"));
+}
+
+TEST_F(ReplayCommand, GivesEachWorkloadItsCpuAndCountsATpumpJobOnceInTurnaround) {
+  replay(
+      "request,at_s,workload,session,kind,each_s,cpu,rows,pack\n"
+      "a,0,etl,s,all,10,0.5\nb,4,etl,s,all,2,0.25\njob,1,tpump,,stream,1,0,5,1\n");
+  EXPECT_EQ(result("workloads/etl/cpu_s"), 11);
+  EXPECT_NEAR(result("workloads/etl/awt_held_s"), 24, kMessages);
+  EXPECT_NEAR(result("workloads/etl/session_wait_s/max"), 6, kMessages);
+  EXPECT_NEAR(result("workloads/etl/turnaround_s"), 10 + 8, kMessages);
+  EXPECT_NEAR(result("workloads/tpump/turnaround_s"), 10, kMessages)
+      << "five rows, each with its fallback copy";
 }
 
 TEST_F(ReplayCommand, GivesTheVerdictAtTwoAwtsForALogThatDoesNotShowTheNumber) {
@@ -60,6 +136,8 @@ TEST_F(ReplayCommand, LeavesAnEarlierResultAndItsInputAloneWhenItFails) {
   work_.write("bad.csv", "request,at_s\na,0\nb,soon\n");
   EXPECT_THAT(work_.refusal("replay bad.csv --out out"), HasSubstr("bad.csv, line 3, column 2 (at_s)"));
   EXPECT_THAT(work_.refusal("replay out/requests.csv --out out"), HasSubstr("would replace"));
+  EXPECT_THAT(work_.shell("mkdir in && cp trace.csv in && ampflow replay in --out in/").err,
+              HasSubstr("also an input"));
   work_.write("long.csv", "request,at_s\na,0\nstray,99999999\n");
   EXPECT_THAT(work_.refusal("replay long.csv --set replay.interval_s=1 --out out"),
               HasSubstr("replay.interval_s"));
@@ -98,6 +176,8 @@ TEST_F(ReplayCommand, TopologyGivesEachArenaWholeNodes) {
 }
 
 #if !defined(__SANITIZE_ADDRESS__)
+TEST_F(Docs, TheReportPageShowsWhatItsCommandsPrint) { expect_shown_as_printed("docs/report.md"); }
+
 TEST_F(ReplayCommand, AllocatesThroughMimalloc) {
   EXPECT_THAT(work_.shell("MIMALLOC_VERBOSE=1 ampflow --version").err, HasSubstr("mimalloc: process init"));
 }

@@ -127,7 +127,11 @@ Score Scorecard::finish(const Outcome& outcome) && {
   for (std::size_t number = 0; number < score_.workloads.size(); ++number) {
     const WorkloadScore& workload = score_.workloads[number];
     score_.held_ns += workload.held_ns;
-    score_.all.add(workload);
+    if (is_background(names_.workloads[number])) {
+      score_.outcome.arrived -= workload.response.count();
+    } else {
+      score_.all.add(workload);
+    }
   }
   return std::move(score_);
 }

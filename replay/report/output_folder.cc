@@ -63,6 +63,12 @@ void refuse_to_replace(const fs::path& path, std::span<const std::string> inputs
 OutputFolder::OutputFolder(fs::path folder, std::span<const std::string> inputs)
     : folder_(std::move(folder)), inputs_(inputs) {
   std::error_code error;
+  if (std::ranges::any_of(inputs,
+                          [&](const std::string& input) { return fs::equivalent(input, folder_, error); })) {
+    throw InputError({.where = printable(folder_.string()),
+                      .what = "this is also an input, so the results would be read as part of it next time",
+                      .fix = "give --out another folder, which may be inside this one"});
+  }
   created_ = fs::create_directories(folder_, error);
   if (!error) return;
   throw InputError({.where = printable(folder_.string()),

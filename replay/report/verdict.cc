@@ -84,7 +84,7 @@ std::string who_saturated(const Replayed& replayed, const Finding& finding) {
   switch (*finding.cause) {
     case analysis::kCpuShortage:
       return fmt::format(
-          "Tasks were short of {}, ran at {} of their speed and so kept their AWTs; it went to {}.",
+          "Tasks were short of {0}, ran at {1} of their speed and so kept their AWTs; the {0} went to {2}.",
           kResourceWords[*evidence.resource], percent(evidence.speed), culprit);
     case analysis::kSkew:
       return fmt::format("Skewed work{} held {} and fell {} AMP {}; it came from {}.", of_table, awts,

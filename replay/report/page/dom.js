@@ -16,6 +16,18 @@ export function element(tag, className = "", ...children) {
   return made;
 }
 
+const SET_APART =
+  /(\d{4}-\d\d-\d\d|ampflow (?:advise|size|skew)|\b(?:awt|hashmap|stream|system|utilities|workload)\.[\w.-]*\w)/;
+
+/**
+ * A sentence whose dates stay on one line, and whose commands and keys are set as code.
+ * @param {string} text
+ */
+export const prose = (text) =>
+  text
+    .split(SET_APART)
+    .map((part, at) => (at % 2 === 0 ? part : element(/^\d/.test(part) ? "time" : "code", "", part)));
+
 /** @returns {unknown} */
 export const embeddedData = () => JSON.parse(document.getElementById("data")?.textContent ?? "null");
 
@@ -43,7 +55,10 @@ export const badge = (text, tone) => element("span", `badge ${tone}`, text);
  */
 export function masthead(kind, title, tone, facts) {
   document.title = `${title} · ampflow`;
-  const list = facts.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]);
+  const list = facts.flatMap(([name, value]) => [
+    element("dt", "", name),
+    element("dd", "", ...prose(value)),
+  ]);
   return element(
     "header",
     tone,
@@ -64,7 +79,8 @@ export function section(title, explanation, ...children) {
 }
 
 /** @param {string[]} sentences */
-export const bullets = (sentences) => element("ul", "", ...sentences.map((text) => element("li", "", text)));
+export const bullets = (sentences) =>
+  element("ul", "", ...sentences.map((text) => element("li", "", ...prose(text))));
 
 /**
  * @param {string[]} headings those that start with > are of figures, which are set to the right
@@ -73,8 +89,15 @@ export const bullets = (sentences) => element("ul", "", ...sentences.map((text) 
 export function table(headings, rows) {
   const classes = headings.map((heading) => (heading.startsWith(">") ? "figure" : ""));
   const head = headings.map((heading, at) => element("th", classes[at], heading.replace(/^>/, "")));
-  const body = rows.map((row) => element("tr", "", ...row.map((cell, at) => element("td", classes[at], cell))));
-  const whole = element("table", "", element("thead", "", element("tr", "", ...head)), element("tbody", "", ...body));
+  const body = rows.map((row) =>
+    element("tr", "", ...row.map((cell, at) => element("td", classes[at], cell))),
+  );
+  const whole = element(
+    "table",
+    "",
+    element("thead", "", element("tr", "", ...head)),
+    element("tbody", "", ...body),
+  );
   return element("div", "scrolls", whole);
 }
 

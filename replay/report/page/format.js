@@ -1,7 +1,10 @@
 // Figures as a person reads them.
 
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+const NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
+
 /** @param {number} number */
-export const grouped = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 3 });
+export const grouped = (number) => NUMBERS.format(number);
 
 /**
  * @param {number} number
@@ -15,15 +18,10 @@ export const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 
 /** @param {number} seconds */
 export function duration(seconds) {
   if (seconds === 0) return "0";
-  const [value, unit] =
-    seconds < 0.9995
-      ? [seconds * 1000, "ms"]
-      : seconds < 100
-        ? [seconds, "s"]
-        : seconds < 7200
-          ? [seconds / 60, "min"]
-          : [seconds / 3600, "h"];
-  return `${grouped(Number(value.toPrecision(3)))} ${unit}`;
+  if (seconds < 0.9995) return `${Number((seconds * 1000).toPrecision(seconds < 0.0995 ? 2 : 3))} ms`;
+  if (seconds < 100) return `${Number(seconds.toPrecision(3))} s`;
+  const [value, unit] = seconds < 7200 ? [seconds / 60, "min"] : [seconds / 3600, "h"];
+  return `${grouped(Number(value.toFixed(1)))} ${unit}`;
 }
 
 /**
@@ -44,6 +42,8 @@ export const stamp = (at_s, step_s = 1) =>
  */
 export function tick(at_s, step_s) {
   const whole = stamp(at_s, step_s);
-  if (step_s >= 86400 || (step_s >= 60 && at_s % 86400 === 0)) return whole.slice(0, 10);
+  if (step_s >= 30 * 86400) return whole.slice(0, 10);
+  if (step_s >= 60 && at_s % 86400 === 0)
+    return `${Number(whole.slice(8, 10))} ${MONTHS[Number(whole.slice(5, 7)) - 1]}`;
   return step_s >= 60 ? whole.slice(11, 16) : whole.slice(11);
 }

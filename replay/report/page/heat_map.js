@@ -22,7 +22,9 @@ class Cells {
   constructor({ timeline }) {
     this.timeline = timeline;
     this.rows = Math.ceil(timeline.heat.amps / timeline.heat.amps_per_row);
-    this.bytes = Uint8Array.from(timeline.heat.cells, (char) => char === "~" ? SATURATED : 4 * (char.charCodeAt(0) - "A".charCodeAt(0)));
+    this.bytes = Uint8Array.from(timeline.heat.cells, (char) =>
+      char === "~" ? SATURATED : 4 * (char.charCodeAt(0) - "A".charCodeAt(0)),
+    );
   }
 
   /**
@@ -43,7 +45,10 @@ class Cells {
         image.data.set(PALETTE[peak], 4 * (row * image.width + x));
       }
     }
-    const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+    const canvas = Object.assign(document.createElement("canvas"), {
+      width: image.width,
+      height: image.height,
+    });
     canvas.getContext("2d")?.putImageData(image, 0, 0);
     chart.ctx.imageSmoothingEnabled = false;
     chart.ctx.drawImage(canvas, 0, 0, image.width, heat.amps / heat.amps_per_row, left, top, width, height);
@@ -65,7 +70,10 @@ class Cells {
   describe(chart, column) {
     const { amps, amps_per_row } = this.timeline.heat;
     if (column === null || !chart.over.matches(":hover")) return "";
-    const row = Math.min(this.rows - 1, Math.floor(chart.posToVal(chart.cursor.top ?? 0, "y") / amps_per_row));
+    const row = Math.min(
+      this.rows - 1,
+      Math.floor(chart.posToVal(chart.cursor.top ?? 0, "y") / amps_per_row),
+    );
     const [first, last] = [row * amps_per_row, Math.min(amps, (row + 1) * amps_per_row) - 1];
     const cell = this.at(column, row);
     const state = cell === SATURATED ? "out of AWTs" : `up to ${cell}% in use`;
@@ -102,5 +110,7 @@ export function drawHeatMap(holder, time) {
     label,
     color: `rgb(${rgbOf(cell).join()})`,
   });
-  holder.before(key([...[0, 25, 50, 75].map((cell) => swatch(`${cell}%`, cell)), swatch("out of AWTs", SATURATED)]));
+  holder.before(
+    key([...[0, 25, 50, 75].map((cell) => swatch(`${cell}%`, cell)), swatch("out of AWTs", SATURATED)]),
+  );
 }

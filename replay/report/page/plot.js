@@ -39,7 +39,8 @@ export const axis = (more) => ({
 export function plot(holder, options, data) {
   const chart = new uPlot({ ...options, width: holder.clientWidth }, data, holder);
   new ResizeObserver(() => {
-    if (holder.clientWidth !== chart.width) chart.setSize({ width: holder.clientWidth, height: options.height });
+    if (holder.clientWidth !== chart.width)
+      chart.setSize({ width: holder.clientWidth, height: options.height });
   }).observe(holder);
   return chart;
 }

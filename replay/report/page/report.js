@@ -1,5 +1,5 @@
 // report.html: one replay.
-import { bullets, element, embeddedData, footer, masthead, section } from "./dom.js";
+import { bullets, element, embeddedData, footer, masthead, prose, section } from "./dom.js";
 import { duration, grouped } from "./format.js";
 import { episodesSection, goalsSection, holdersSection, responsesSection } from "./tables.js";
 import { drawTimeCharts } from "./time_charts.js";
@@ -7,7 +7,12 @@ import { drawTimeCharts } from "./time_charts.js";
 
 /** @param {Report} report */
 function toneOf({ result, diagnosis, goals }) {
-  if (["overloaded", "stopped"].includes(result.verdict) || diagnosis.flow_control === "sustained" || goals?.met === false) return "bad";
+  if (
+    ["overloaded", "stopped"].includes(result.verdict) ||
+    diagnosis.flow_control === "sustained" ||
+    goals?.met === false
+  )
+    return "bad";
   return result.verdict === "clear" ? "good" : "warn";
 }
 
@@ -19,7 +24,11 @@ function answers({ verdict, result }) {
     [calm ? "Waiting" : "Who and why", verdict.who],
     ["What to try", verdict.advice],
   ];
-  return element("div", "answers", ...parts.map(([title, text]) => section(title, "", element("p", "", text))));
+  return element(
+    "div",
+    "answers",
+    ...parts.map(([title, text]) => section(title, "", element("p", "", ...prose(text)))),
+  );
 }
 
 /** @param {Report} report */
@@ -31,7 +40,11 @@ function figures({ result, timeline }) {
     [duration(result.response_s.p95), "response time, p95"],
     [grouped(result.requests.completed), "requests completed"],
   ];
-  return element("div", "card figures", ...tiles.map(([figure, label]) => element("p", "", element("b", "", figure), label)));
+  return element(
+    "div",
+    "card figures",
+    ...tiles.map(([figure, label]) => element("p", "", element("b", "", figure), label)),
+  );
 }
 
 /** @param {Report} report */
@@ -39,11 +52,17 @@ function drawReport(report) {
   const { timeline, remarks, assumptions } = report;
   const charts = element("div", "charts");
   const main = element("main", "", answers(report), figures(report));
-  document.body.append(masthead("replay", report.verdict.title, toneOf(report), report.heading), main, footer());
-  if (report.doubt) main.append(section("If requests hold two AWTs", "", element("p", "", ...prose(report.doubt))));
+  document.body.append(
+    masthead("replay", report.verdict.title, toneOf(report), report.heading),
+    main,
+    footer(),
+  );
+  if (report.doubt)
+    main.append(section("If requests hold two AWTs", "", element("p", "", ...prose(report.doubt))));
   if (report.goals) main.append(goalsSection(report.goals));
-  if (remarks.length > 0) main.append(section("Also", "", bullets(remarks)));
-  main.append(charts, responsesSection(report), holdersSection(report), section("Assumptions", "", bullets(assumptions)));
+  main.append(charts, responsesSection(report), holdersSection(report));
+  if (remarks.length > 0) main.append(section("Also worth knowing", "", bullets(remarks)));
+  main.append(section("Assumptions", "", bullets(assumptions)));
   if (timeline.inuse.length === 0) return;
 
   const time = drawTimeCharts(charts, timeline);

@@ -45,7 +45,10 @@ function measuresOf({ runs }) {
     title: USUAL_MEASURES.find((usual) => usual.field === field)?.title ?? field,
     of: (/** @type {Run} */ run) => run.goals?.checks[at].value,
   }));
-  return [...ofGoals, ...USUAL_MEASURES.filter((usual) => !checks.some(({ field }) => field === usual.field))];
+  return [
+    ...ofGoals,
+    ...USUAL_MEASURES.filter((usual) => !checks.some(({ field }) => field === usual.field)),
+  ];
 }
 
 /** The runs as lines: the key with the most values goes across, and there is a line for each setting of the rest. */
@@ -102,7 +105,12 @@ class Lines {
         ...lines.map(([label], at) => lineOf(label || measure.title, SERIES_COLORS[at], show)),
       ],
       cursor: { y: false, drag: { x: false }, sync: { key: "runs" } },
-      hooks: { draw: measure.limit === undefined ? [] : [limitLine(measure.limit, `goal: ${show(measure.limit)}`, COLORS.red)] },
+      hooks: {
+        draw:
+          measure.limit === undefined
+            ? []
+            : [limitLine(measure.limit, `goal: ${show(measure.limit)}`, COLORS.red)],
+      },
     };
     plot(holder, options, [this.xs, ...ys]);
   }
@@ -135,11 +143,19 @@ class Lines {
  * @param {number} most
  */
 function axisUp(show, logarithmic, most) {
-  const common = { size: 66, values: (/** @type {uPlot} */ _chart, /** @type {(number | null)[]} */ ticks) => ticks.map((y) => (y === null ? "" : show(y))) };
+  const common = {
+    size: 66,
+    values: (/** @type {uPlot} */ _chart, /** @type {(number | null)[]} */ ticks) =>
+      ticks.map((y) => (y === null ? "" : show(y))),
+  };
   if (logarithmic) return axis({ ...common, grid: { show: false } });
   const unit = show !== duration || most < 100 ? 1 : most < 7200 ? 60 : 3600;
   const powers = Array.from({ length: 18 }, (_, power) => unit * Number(`1e${power - 5}`));
-  return axis({ ...common, space: 40, ...(unit > 1 && { incrs: powers.flatMap((step) => [step, 2 * step, 5 * step]).filter(Number.isInteger) }) });
+  return axis({
+    ...common,
+    space: 40,
+    ...(unit > 1 && { incrs: powers.flatMap((step) => [step, 2 * step, 5 * step]).filter(Number.isInteger) }),
+  });
 }
 
 /**
@@ -164,7 +180,12 @@ function outcomeOf({ result, goals, refused }) {
     made.title = goals.obstacles.join(" ");
     return made;
   }
-  return badge(result.verdict, /** @type {const} */ ({ clear: "good", saturated: "warn", stopped: "bad", overloaded: "bad" })[result.verdict]);
+  return badge(
+    result.verdict,
+    /** @type {const} */ ({ clear: "good", saturated: "warn", stopped: "bad", overloaded: "bad" })[
+      result.verdict
+    ],
+  );
 }
 
 /**
@@ -182,9 +203,15 @@ function runsSection({ varied, runs, answer }, measures) {
     }),
   ]);
   const made = table([...varied, "", ...measures.map(({ title }) => `>${title}`)], rows);
-  const chosen = shown.findIndex((run) => answer && settingsText(run.settings, varied) === settingsText(answer, varied));
+  const chosen = shown.findIndex(
+    (run) => answer && settingsText(run.settings, varied) === settingsText(answer, varied),
+  );
   made.querySelectorAll("tbody tr")[chosen]?.classList.add("chosen");
-  return section("Every run", runs.length > shown.length ? `The first ${grouped(shown.length)}; the JSON has them all.` : "", made);
+  return section(
+    "Every run",
+    runs.length > shown.length ? `The first ${grouped(shown.length)}; the JSON has them all.` : "",
+    made,
+  );
 }
 
 /** @param {Study} study */
@@ -203,7 +230,12 @@ function mastheadOf({ command, input, what_if = [], varied, runs, answer }) {
     ["Goals", judged?.map(({ goal }) => goal).join(", ") ?? ""],
   ];
   const tone = command === "sweep" ? "plain" : answer ? "good" : "bad";
-  return masthead(command, title, tone, facts.filter(([, text]) => text));
+  return masthead(
+    command,
+    title,
+    tone,
+    facts.filter(([, text]) => text),
+  );
 }
 
 /** @param {Study} study */
@@ -214,7 +246,8 @@ function drawStudy(study) {
   const main = element("main", "", charts, runsSection(study, measures));
   if (study.conclusion) main.prepend(section("Answer", "", element("p", "", study.conclusion)));
   const notes = [...(study.notes ?? []), ...study.input.notes];
-  if (lines.runs.size > SERIES_COLORS.length) notes.unshift(`The charts show the first ${SERIES_COLORS.length} lines of ${lines.runs.size}.`);
+  if (lines.runs.size > SERIES_COLORS.length)
+    notes.unshift(`The charts show the first ${SERIES_COLORS.length} lines of ${lines.runs.size}.`);
   if (notes.length > 0) main.append(section("Assumptions", "", bullets(notes)));
   document.body.append(mastheadOf(study), main, footer());
 

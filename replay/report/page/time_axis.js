@@ -24,7 +24,10 @@ export class TimeAxis {
     this.timeline = timeline;
     this.onZoom = onZoom;
     // One more than the columns, so that the last has an end.
-    this.times = Array.from({ length: timeline.inuse.length + 1 }, (_, at) => timeline.start_s + at * timeline.width_s);
+    this.times = Array.from(
+      { length: timeline.inuse.length + 1 },
+      (_, at) => timeline.start_s + at * timeline.width_s,
+    );
   }
 
   /**
@@ -56,16 +59,16 @@ export class TimeAxis {
     /** @type {Omit<uPlot.Options, "width">} */
     const options = {
       height,
-      padding: [18, 12, 0, 0],
+      padding: [18, 20, 0, 0],
       scales: { x: { time: false }, y: scale },
       axes: [
         axis({
           size: 30,
-          space: 95,
+          space: width_s < 1 ? 95 : 70,
           incrs: TICK_STEPS_S,
           values: (_chart, ticks, _axis, _space, step_s) => ticks.map((at_s) => tick(at_s, step_s)),
         }),
-        axis({ size: 54, ...yAxis }),
+        axis({ size: 50, ...yAxis }),
       ],
       series: [
         { label: "Time", value: (_chart, at_s) => (at_s === null ? "" : stamp(at_s, width_s)) },
@@ -77,7 +80,8 @@ export class TimeAxis {
         sync: { key: "time", filters: { pub: (type) => type === "mousemove" || type === "mouseleave" } },
         drag: { setScale: false, dist: 4 },
         bind: { dblclick: () => () => (this.zoom(), null) },
-        dataIdx: (_chart, _series, nearest, at_s) => (this.times[nearest] > at_s ? Math.max(0, nearest - 1) : nearest),
+        dataIdx: (_chart, _series, nearest, at_s) =>
+          this.times[nearest] > at_s ? Math.max(0, nearest - 1) : nearest,
       },
       hooks: {
         drawClear: [(chart) => this.#shadeEpisodes(chart)],

@@ -1,4 +1,4 @@
-import { button, element, section } from "./dom.js";
+import { button, element, prose, section } from "./dom.js";
 import { duration, grouped, percent, stamp } from "./format.js";
 import { drawHeatMap } from "./heat_map.js";
 import { COLORS, SERIES_COLORS, limitLine } from "./plot.js";
@@ -28,7 +28,9 @@ const line = (label, columns, stroke, show, filled = false) => ({
 
 /** @param {Timeline} timeline */
 function awtChart({ inuse, work_types, limits }) {
-  const types = Object.entries(work_types).map(([type, columns], at) => line(type, columns, SERIES_COLORS[at], grouped));
+  const types = Object.entries(work_types).map(([type, columns], at) =>
+    line(type, columns, SERIES_COLORS[at], grouped),
+  );
   return {
     height: 290,
     series: [line("All", inuse, COLORS.grey, grouped, true), ...types],
@@ -36,7 +38,7 @@ function awtChart({ inuse, work_types, limits }) {
     axis: { incrs: WHOLE_STEPS },
     draw: [
       limitLine(limits.total, `${limits.total} in all`, COLORS.ink),
-      limitLine(limits.ordinary, `${limits.ordinary} for Work00 and Work01 together`, COLORS.red),
+      limitLine(limits.ordinary, `${limits.ordinary} for Work00 + 01`, COLORS.red),
       ...(limits.new_work < limits.ordinary
         ? [limitLine(limits.new_work, `${limits.new_work} for new work`, COLORS.blue)]
         : []),
@@ -72,10 +74,12 @@ export function drawTimeCharts(parent, timeline) {
   const shown = element("output");
   const reset = button("Show all", () => time.zoom());
   const time = new TimeAxis(timeline, (from_s, to_s, whole) => {
-    shown.textContent = `${stamp(from_s, timeline.width_s)} to ${stamp(to_s, timeline.width_s)}`;
+    shown.replaceChildren(...prose(`${stamp(from_s, timeline.width_s)} to ${stamp(to_s, timeline.width_s)}`));
     reset.disabled = whole;
   });
-  parent.append(element("div", "toolbar", shown, element("span", "note", "Drag across a chart to zoom them all"), reset));
+  parent.append(
+    element("div", "toolbar", shown, element("span", "note", "Drag across a chart to zoom them all"), reset),
+  );
 
   /**
    * @param {string} title
@@ -94,14 +98,24 @@ export function drawTimeCharts(parent, timeline) {
   const patterns = `${rows}A stripe across is one hot AMP; a stripe down is the whole system.`;
   drawHeatMap(holder(card("AWTs in use, by AMP", patterns)), time);
 
-  const waiting = "Messages queue when AWTs run out. An AMP whose queue is full turns new ones away: flow control.";
+  const waiting =
+    "Messages queue when AWTs run out. An AMP whose queue is full turns new ones away: flow control.";
   const queues = card("Queues and flow control", waiting);
   time.add(holder(queues), queueChart(timeline));
-  const flowControl = line("Time in flow control, worst AMP", timeline.flow_control, COLORS.red, percent, true);
+  const flowControl = line(
+    "Time in flow control, worst AMP",
+    timeline.flow_control,
+    COLORS.red,
+    percent,
+    true,
+  );
   time.add(holder(queues), shareChart(130, [flowControl]));
 
   for (const [resource, { mean, busiest }] of Object.entries(timeline.resources)) {
-    const series = [line("Busiest node", busiest, COLORS.grey, percent), line("All nodes", mean, COLORS.teal, percent, true)];
+    const series = [
+      line("Busiest node", busiest, COLORS.grey, percent),
+      line("All nodes", mean, COLORS.teal, percent, true),
+    ];
     const full = `The share in use in ${each}. At 100% tasks slow down and hold their AWTs longer.`;
     time.add(holder(card(RESOURCE_NAMES[resource], full)), shareChart(190, series));
   }
