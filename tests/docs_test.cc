@@ -11,6 +11,8 @@ namespace {
 
 TEST_F(Docs, TheReadmeShowsWhatItsCommandsPrint) { expect_shown_as_printed("README.md"); }
 
+TEST_F(Docs, TheRecipesShowWhatTheirCommandsPrint) { expect_shown_as_printed("docs/recipes.md"); }
+
 TEST_F(Docs, TheTpumpTableIsWhatItsCommandsPrint) {
   std::map<int, std::vector<double>> figures;  // by sessions: time and deadlocks, then both with serialize
   std::istringstream lines(run_blocks("docs/tpump.md"));

@@ -11,7 +11,9 @@ namespace ampflow::traces {
 std::uint32_t key_word_of(const Row& row, int column) {
   const std::optional<std::int64_t> number =
       row.has(column) ? row.if_integer(column) : 0;  // NULL hashes as 0
-  return number ? hashmap::key_word(*number) : hashmap::key_word(row.name(column));
+  if (number) return hashmap::key_word(*number);
+  const std::string_view text = row.name(column);
+  return is_plain_ascii(text) ? hashmap::key_word(text) : hashmap::key_word(std::string_view(name_key(text)));
 }
 
 std::vector<std::uint32_t> read_key_file(const std::string& path, const std::string& encoding) {

@@ -86,6 +86,13 @@ void mend_blanks(std::string& text) {
   text.replace(0, from, mended);
 }
 
+// The fences that come along when a file is copied from a page become remarks.
+void mend_fences(std::string& text) {
+  for (std::size_t at = 0; (at = text.find("```", at)) != std::string::npos; at += 3) {
+    if (at == 0 || text[at - 1] == '\n') text[at] = '#';
+  }
+}
+
 std::string line_of(const std::string& text, std::size_t number) {
   std::istringstream lines(text);
   std::string line;
@@ -197,6 +204,7 @@ std::string read_toml_text(const std::string& path, const std::string& encoding)
 
 std::vector<Setting> parse_settings(std::string text, const std::string& path) {
   mend_blanks(text);
+  mend_fences(text);
   std::map<toml::source_position, Setting> found;
   try {
     collect(toml::parse(text), "", "", path, found);

@@ -14,8 +14,12 @@ void add_system_options(OptionList& list, SystemOptions& options) {
   list.add({"--logged", "KEY=VALUE", "One setting of the system as it is", kSystemGroup}, options.logged);
 }
 
-void add_what_if_options(OptionList& list, SystemOptions& options) {
+void add_change_file(OptionList& list, SystemOptions& options) {
   list.add({"--change", "F.toml", "A what-if, laid over it", kSystemGroup}, options.change_file);
+}
+
+void add_what_if_options(OptionList& list, SystemOptions& options) {
+  add_change_file(list, options);
   list.add({"--set", "KEY=VALUE", "One setting of the what-if", kSystemGroup}, options.set);
 }
 
@@ -43,10 +47,12 @@ void add_table_options(OptionList& list, Options& options) {
 
 void add_reading_options(OptionList& list, Options& options) {
   using traces::DateOrder;
-  list.add({.name = "INPUT",
-            .meaning = "DBQL exports, trace CSVs or one .aft file; plain, gzip or zstd; - is standard input",
-            .required = true},
-           options.inputs);
+  list.add(
+      {.name = "INPUT",
+       .meaning =
+           "DBQL exports or trace CSVs, as files, folders or zips, or one .aft file; - is standard input",
+       .required = true},
+      options.inputs);
   list.add_choice({.name = "--date-order", .group = kSpellingGroup}, options.spelling.date_order,
                   {{"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst}});
   add_table_options(list, options);
