@@ -15,7 +15,7 @@ using testing::HasSubstr;
 class Validate : public testing::Test, public Workspace {
  protected:
   Validate() {
-    std::mt19937 random(7);
+    std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same log each time
     std::string trace = "request,at_s,workload,each_s,cpu\n";
     for (int request = 0, at_ms = 0; request < 2000; ++request) {
       at_ms += static_cast<int>(random() % (request < 1000 ? 1200 : 2400));

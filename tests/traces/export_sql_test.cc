@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>
@@ -84,7 +85,7 @@ class ExportSql : public testing::Test, public Workspace {
         values += (titles.empty() ? "" : ",") + (row.contains(title) ? row.at(title) : "?");
         titles += (titles.empty() ? "" : ",") + title;
       }
-      write(folder + "/" + file, bteq_report(titles + "\n" + values + "\n"));
+      write(fmt::format("{}/{}", folder, file), bteq_report(fmt::format("{}\n{}\n", titles, values)));
     }
   }
 };

@@ -117,8 +117,8 @@ class DelimitedRows final : public RowCutter {
     for (++mark; mark != marks_.end() && !may_escape(*mark); ++mark) {
       lines += text_[*mark] == '\n' ? 1 : 0;
       if (text_[*mark] != '"') continue;
-      const std::size_t quote = *mark;
-      if (++mark == marks_.end() || *mark != quote + 1) return false;
+      const std::size_t quote = *mark++;
+      if (mark == marks_.end() || *mark != quote + 1) return false;
       if (text_[*mark] == '"') {
         unquoted_ += text_.substr(start, *mark - start);
         start = *mark + 1;

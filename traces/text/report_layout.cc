@@ -47,8 +47,8 @@ bool ReportLayout::cut(std::string_view line, std::vector<std::string_view>& fie
   std::size_t offset = 0;
   const auto offset_of_character = [&](std::size_t character) {
     for (; characters < character && offset < line.size(); ++characters) {
-      while (++offset < line.size() && (line[offset] & 0xC0) == 0x80) {
-      }
+      ++offset;
+      while (offset < line.size() && (line[offset] & 0xC0) == 0x80) ++offset;
     }
     return offset;
   };

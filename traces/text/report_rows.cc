@@ -28,7 +28,8 @@ class ReportRows final : public RowCutter {
         begun_ = std::string(row) + header_.line_end;
       }
     }
-    if ((begun_ += text).size() > limits::kRowBytes) {
+    begun_ += text;
+    if (begun_.size() > limits::kRowBytes) {
       throw InputError({.where = fmt::format("{}, line {}", header_.file, row_line_),
                         .what = fmt::format("this row is longer than {} MB", limits::kRowBytes >> 20),
                         .fix = "export the file again"});
