@@ -43,6 +43,7 @@ void serve(const StudyOptions& options, Lanes& lanes) {
   std::optional<StudyInput> input;
   std::exception_ptr failure;
   try {
+    options.refuse_pipes();
     input.emplace(options, true);
   } catch (const std::exception&) {
     failure = std::current_exception();
@@ -83,7 +84,8 @@ Study::Study(std::string command, const StudyOptions& options, Lanes& lanes)
 
 const StudyInput& Study::input() {
   if (input_) return *input_;
-  input_.emplace(options_, lanes_.spans_ranks());
+  if (lanes_.spans_ranks()) options_.refuse_pipes();
+  input_.emplace(options_, folder_ || lanes_.spans_ranks());
   if (folder_ && input_->fingerprint()) {
     journal_.emplace(std::filesystem::path(options_.out) / (command_ + ".journal"),
                      hash_file("/proc/self/exe", *input_->fingerprint()));
@@ -188,7 +190,7 @@ std::string Study::report(const Json& findings, const std::string& text) {
   json.update(findings);
   const std::vector<std::string> notes = this->notes();
   json["notes"] = notes;
-  const std::string json_text = report::json_text(json);
+  std::string json_text = report::json_text(json);
   if (folder_) {
     folder_->add(command_ + ".json").write(json_text);
     if (json.contains("runs")) folder_->add(command_ + ".html").write(report::chart_page(json));

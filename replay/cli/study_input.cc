@@ -33,20 +33,6 @@ bool is_repeatable(const std::string& path) {
   return path != "-" && !std::filesystem::is_other(path, missing);
 }
 
-void refuse_pipes(const std::vector<std::string>& paths) {
-  const auto pipe = std::ranges::find_if_not(paths, is_repeatable);
-  if (pipe == paths.end()) return;
-  throw InputError({.where = printable(*pipe),
-                    .what = "under mpirun every rank reads the input, and a pipe reaches only one",
-                    .fix = "save it as a file that every machine can see"});
-}
-
-const StudyOptions& checked(const StudyOptions& options, bool shared) {
-  if (shared) refuse_pipes(options.files_read());
-  engine::choose_simd_target(options.host.simd);
-  return options;
-}
-
 // The file itself, or those at the top of a folder.
 std::set<std::string> files_in(const std::string& path) {
   namespace fs = std::filesystem;
@@ -85,6 +71,15 @@ void StudyOptions::describe(OptionList& list, const std::string& meaning_of_out)
   add_host_options(list, host);
 }
 
+void StudyOptions::refuse_pipes() const {
+  for (const std::string& path : files_read()) {
+    if (is_repeatable(path)) continue;
+    throw InputError({.where = printable(path),
+                      .what = "under mpirun every rank reads the input, and a pipe reaches only one",
+                      .fix = "save it as a file that every machine can see"});
+  }
+}
+
 std::uint64_t hash_file(const std::string& path, std::uint64_t hash) {
   std::ifstream file(path, std::ios::binary);
   std::string chunk(traces::ByteStream::kChunkBytes, '\0');
@@ -95,8 +90,9 @@ std::uint64_t hash_file(const std::string& path, std::uint64_t hash) {
   return hash;
 }
 
-StudyInput::StudyInput(const StudyOptions& options, bool shared)
-    : options_(checked(options, shared)), topology_(load_topology(options.host)), scenario_(options) {
+StudyInput::StudyInput(const StudyOptions& options, bool fingerprinted)
+    : options_(options), topology_(load_topology(options.host)), scenario_(options) {
+  engine::choose_simd_target(options.host.simd);
   std::optional<tbb::global_control> sorting_threads;
   if (options.host.threads > 0)
     sorting_threads.emplace(tbb::global_control::max_allowed_parallelism, options.host.threads);
@@ -113,8 +109,7 @@ StudyInput::StudyInput(const StudyOptions& options, bool shared)
   trace_->read_to_end();
   bar->wipe();
   window_ = window_of(options.window, trace_->facts());
-  const bool wanted = shared || !options.out.empty();
-  if (wanted && is_repeatable(options.system.system_file) && is_repeatable(options.system.change_file))
+  if (fingerprinted && is_repeatable(options.system.system_file) && is_repeatable(options.system.change_file))
     fingerprint_ = hash_options(options, hash);
 }
 

@@ -16,6 +16,8 @@ namespace ampflow::cli {
 // What sweep, size and advise take of replay's options.
 struct StudyOptions : Options {
   void describe(OptionList& list, const std::string& meaning_of_out);
+  // For when other processes read the files too.
+  void refuse_pipes() const;
 
   WindowOptions window;
   std::vector<std::string> goals;
@@ -24,8 +26,7 @@ struct StudyOptions : Options {
 // An input and its system, read and settled once, to be replayed under many what-ifs.
 class StudyInput {
  public:
-  // `shared` is true if other processes read it too, which rules out pipes.
-  StudyInput(const StudyOptions& options, bool shared);
+  StudyInput(const StudyOptions& options, bool fingerprinted);
 
   [[nodiscard]] const traces::Trace& trace() const { return *trace_; }
   [[nodiscard]] std::vector<std::string> what_ifs() const { return scenario_.what_ifs(); }
@@ -36,8 +37,8 @@ class StudyInput {
   // {result}, and `diagnosis` if asked for. It may be called from several threads. Throws InputError.
   [[nodiscard]] planning::Json replay(const planning::WhatIf& what_if, int threads, bool diagnose) const;
 
-  // A hash of all that results depend on, but for the what-if and the program. Empty unless there is --out or
-  // it is shared, or if some settings came through a pipe and cannot be looked at again.
+  // A hash of all that results depend on, but for the what-if and the program. Empty if it was not asked for,
+  // or if some settings came through a pipe and cannot be looked at again.
   [[nodiscard]] std::optional<std::uint64_t> fingerprint() const { return fingerprint_; }
   // The what-if's part, with the files that the settings name.
   [[nodiscard]] std::uint64_t fingerprint(const planning::WhatIf& what_if) const;

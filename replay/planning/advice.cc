@@ -85,7 +85,7 @@ struct Standing {
         kind(trial.effect.kind),
         lost_requests(-trial.effect.restored_requests),
         percent_left(std::llround(100 * (kind == Effect::kProtects ? 1 + trial.effect.gainers.front().change()
-                                                                   : 1 - trial.effect.removed_share))) {}
+                                                                   : trial.effect.left_share()))) {}
   auto operator<=>(const Standing&) const = default;
 
   bool unrecommended;
@@ -105,30 +105,54 @@ const Trial& best_level(const std::vector<Trial>& levels) {
   return *std::ranges::find_if(levels, [&](const Trial& trial) { return standing(trial) <= good_enough; });
 }
 
-std::vector<Trial> try_out(const std::vector<Remedy>& remedies, Advice& advice, const Replayer& replay) {
-  std::vector<WhatIf> what_ifs;
-  for (const Remedy& remedy : remedies) {
-    for (const Remedy::Level& level : remedy.levels) what_ifs.push_back(level.what_if);
-  }
-  const std::vector<Json> runs = replay(what_ifs);
-  auto next_run = runs.begin();
-  std::vector<Trial> best;
-  for (const Remedy& remedy : remedies) {
-    std::vector<Trial> levels;
-    for (const Remedy::Level& level : remedy.levels) {
-      const Json& run = *next_run++;
-      if (run.contains("refused")) continue;
-      levels.push_back({remedy.kind, remedy.cost, level, run,
-                        Effect(advice.baseline.at("result"), run.at("result"), advice.troubled)});
+// Replays remedies, none twice, and measures them against the baseline.
+class Bench {
+ public:
+  Bench(const Advice& advice, const Replayer& replay) : advice_(advice), replay_(replay) {}
+
+  // The best strength of each, the best remedy first.
+  std::vector<Trial> rank(const std::vector<Remedy>& remedies) {
+    replay_new(remedies);
+    std::vector<Trial> ranked;
+    for (const Remedy& remedy : remedies) {
+      const std::vector<Trial> levels = trials_of(remedy);
+      if (!levels.empty()) ranked.push_back(best_level(levels));
     }
-    advice.replays += levels.size();
-    if (levels.empty()) continue;
-    const Trial& chosen = best_level(levels);
-    const auto is_same = [&](const Trial& other) { return other.level.what_if == chosen.level.what_if; };
-    if (std::ranges::none_of(best, is_same)) best.push_back(chosen);
+    std::ranges::stable_sort(ranked, {}, standing);
+    return ranked;
   }
-  return best;
-}
+
+  [[nodiscard]] std::size_t replays() const {
+    return std::ranges::count_if(runs_, [](const auto& entry) { return entry.second.contains("result"); });
+  }
+
+ private:
+  void replay_new(const std::vector<Remedy>& remedies) {
+    std::vector<WhatIf> what_ifs;
+    for (const Remedy& remedy : remedies) {
+      for (const Remedy::Level& level : remedy.levels) {
+        if (runs_.try_emplace(level.what_if).second) what_ifs.push_back(level.what_if);
+      }
+    }
+    std::vector<Json> runs = replay_(what_ifs);
+    for (std::size_t index = 0; index < runs.size(); ++index) runs_[what_ifs[index]] = std::move(runs[index]);
+  }
+
+  [[nodiscard]] std::vector<Trial> trials_of(const Remedy& remedy) const {
+    std::vector<Trial> trials;
+    for (const Remedy::Level& level : remedy.levels) {
+      const Json& run = runs_.at(level.what_if);
+      if (run.contains("refused")) continue;
+      const Effect effect(advice_.baseline.at("result"), run.at("result"), advice_.troubled);
+      trials.push_back({remedy.kind, remedy.cost, level, run, effect});
+    }
+    return trials;
+  }
+
+  const Advice& advice_;
+  const Replayer& replay_;
+  std::map<WhatIf, Json> runs_;
+};
 
 bool share_a_key(const Trial& a, const Trial& b) {
   const Json& settings = a.run.at("settings");
@@ -156,6 +180,7 @@ std::vector<Remedy> pairs_of(const std::vector<Trial>& ranked) {
 }  // namespace
 
 Advice::Advice(Json as_it_is, Case found, const Replayer& replay) : baseline(std::move(as_it_is)) {
+  constexpr double kMostShare = 0.75;
   constexpr double kEnoughShare = 0.9;
   constexpr int kPairGainPercent = 10;
   const Json& result = baseline.at("result");
@@ -166,16 +191,23 @@ Advice::Advice(Json as_it_is, Case found, const Replayer& replay) : baseline(std
   read_waits(result, troubled, found);
   read_workloads(result, found);
 
-  ranked = try_out(remedies_for(found), *this, replay);
-  std::ranges::stable_sort(ranked, {}, standing);
-  if (ranked.empty() || (ranked.front().effect.removed_share >= kEnoughShare && passed())) return;
-
-  // Two changes must do clearly better than one.
-  Standing to_beat(ranked.front());
-  to_beat.percent_left -= kPairGainPercent;
-  const std::vector<Trial> pairs = try_out(pairs_of(ranked), *this, replay);
-  const auto best_pair = std::ranges::min_element(pairs, {}, standing);
-  if (best_pair != pairs.end() && standing(*best_pair) <= to_beat) ranked.insert(ranked.begin(), *best_pair);
+  Bench bench(*this, replay);
+  const auto falls_short = [&](double share) {
+    return !ranked.empty() && (!passed() || (troubled && ranked.front().effect.left_share() > 1 - share));
+  };
+  ranked = bench.rank(remedies_for(found));
+  if (falls_short(kMostShare)) {
+    found.drastic = true;
+    ranked = bench.rank(remedies_for(found));
+  }
+  if (falls_short(kEnoughShare)) {
+    // Two changes must do clearly better than one.
+    Standing to_beat(ranked.front());
+    to_beat.percent_left -= kPairGainPercent;
+    const std::vector<Trial> pairs = bench.rank(pairs_of(ranked));
+    if (!pairs.empty() && standing(pairs.front()) <= to_beat) ranked.insert(ranked.begin(), pairs.front());
+  }
+  replays = bench.replays();
 }
 
 bool Advice::passed() const {

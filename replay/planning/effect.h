@@ -46,6 +46,12 @@ struct Effect {
 
   [[nodiscard]] bool recommended() const { return kind <= kProtects; }
   [[nodiscard]] const char* name() const;
+  // Of the waiting. A run that lost requests is no yardstick, so after one it is of the remedy's own
+  // turnaround.
+  [[nodiscard]] double left_share() const {
+    return kind == kRestores && after.turnaround_s > 0 ? after.removable_s() / after.turnaround_s
+                                                       : 1 - removed_share;
+  }
 
   Kind kind = kNone;
   // Of the waiting. It never counts more than the turnaround fell, so a wait that has only moved counts as 0.

@@ -23,6 +23,7 @@ struct Case {
   bool cpu_busy = false;                // on some node, at some time
   bool loads_ran = false;
   bool deadlocks = false;
+  bool drastic = false;   // hardware may more than double
   bool windowed = false;  // only a part of the trace is scored
 };
 

@@ -9,6 +9,10 @@ namespace {
 
 constexpr const char* kHardware = "It takes new hardware.";
 
+std::vector<int> grown(const Case& found, double present, int max) {
+  return found.drastic ? scaled(present, {1.25, 1.5, 2, 3, 4, 8}, max) : scaled(present, {1.25, 1.5, 2}, max);
+}
+
 }  // namespace
 
 void check_deadlocks_sooner(const Case& found, Remedies& remedies) {
@@ -73,7 +77,7 @@ void strengthen_nodes(const Case& found, Remedies& remedies) {
   const NodeKind& node = found.settings.system;
   const auto raise = [&](const char* key, const char* what, double present, int max) {
     Remedy& remedy = remedies.emplace_back(Remedy{"stronger nodes", kHardware});
-    for (const int value : scaled(present, {1.25, 1.5, 2, 4}, max))
+    for (const int value : grown(found, present, max))
       remedy.add(fmt::format("Raise each node's {} from {} to {}", what, present, value),
                  {assign(key, value)});
   };
@@ -87,7 +91,7 @@ void strengthen_nodes(const Case& found, Remedies& remedies) {
 void add_nodes(const Case& found, Remedies& remedies) {
   const NodeKind& kind = found.settings.system;
   Remedy& remedy = remedies.emplace_back(Remedy{"more nodes", kHardware});
-  for (const int nodes : scaled(kind.nodes, {1.25, 1.5, 2, 4}, limits::kAmps / kind.amps_per_node))
+  for (const int nodes : grown(found, kind.nodes, limits::kAmps / kind.amps_per_node))
     remedy.add("Add " + report::counted(nodes - kind.nodes, "node"), {assign("system.nodes", nodes)});
 }
 

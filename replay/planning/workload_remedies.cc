@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "core/awt_rules.h"
 #include "core/load_rules.h"
 #include "replay/planning/remedy_kinds.h"
@@ -125,9 +127,12 @@ void tune_streams(const Case& found, Remedies& remedies) {
 }
 
 void expedite_victims(const Case& found, Remedies& remedies) {
+  bool reserved = false;
   for (const std::string& name : found.victims) {
     const WorkloadSettings workload = entry_of(found.settings.workloads, name);
     const bool expedited = workload.expedite.value_or(workload.priority == Priority::kTactical);
+    // One reserve serves all expedited workloads.
+    if (expedited && std::exchange(reserved, true)) continue;
     Remedy& remedy = remedies.emplace_back(Remedy{"reserve"});
     for (const int reserve : {2, 5, 10}) {
       if (expedited && reserve <= found.settings.awt.expedited_reserve) continue;

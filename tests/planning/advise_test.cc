@@ -128,6 +128,15 @@ TEST_F(Advise, SavesRejectedLoadsFirst) {
   EXPECT_EQ(advise()["remedies"].at(0)["result"]["requests"]["rejected"], 0);
 }
 
+TEST_F(Advise, LetsAHopelessSystemKeepUpWithoutOverdoingIt) {
+  // 20 s of CPU arrive each second, for 16 cores.
+  write_trace("total_s,cpu", requests("q", 1500, 0, 0.2, "4,1"));
+  json advice = advise("--logged system.cores_per_node=4 --set replay.backlog_limit=100");
+  EXPECT_EQ(advice["baseline"]["result"]["verdict"], "overloaded");
+  EXPECT_EQ(advice["remedies"].at(0)["flags"], "--set system.cores_per_node=5");
+  EXPECT_EQ(advice["remedies"].at(0)["result"]["requests"]["completed"], 1500);
+}
+
 TEST_F(Advise, SaysWhenNothingIsWrongOrNothingHelps) {
   write_trace("each_s", requests("q", 20, 0, 1, "2"));
   EXPECT_TRUE(holds(advise()["conclusion"], "Nothing is wrong"));

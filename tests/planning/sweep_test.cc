@@ -141,6 +141,7 @@ TEST_F(Sweep, AnErrorOnEitherRankEndsBoth) {
   for (const auto& [first, second, message] :
        std::vector<std::array<std::string, 3>>{{"trace.csv", "other.csv", "on rank 1: the input"},
                                                {"trace.csv", "none.csv", "on rank 1: none.csv"},
+                                               {"-", "-", "a pipe reaches only one"},
                                                {"none.csv", "trace.csv", "error: none.csv"}}) {
     const Exit exit = work_.shell(
         kMpirun +
