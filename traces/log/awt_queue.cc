@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <queue>
 #include <tuple>
 
@@ -54,7 +55,7 @@ class Queue {
  private:
   struct State {
     double asked_s = 0;
-    double earliest_s = 0;
+    double turn_s = 0;  // its place in its line
     double least_fair_wait_s = 0;  // 0 if the queue was too short to say
     double held_s = 0;
     std::uint8_t steps_left = 0;
@@ -69,16 +70,26 @@ class Queue {
 
   void run_until(double end_s) {
     while (true) {
-      const double next_s = std::min({due_s(releases_), due_s(deadlines_), wake_s_});
+      const double next_s = std::min({due_s(releases_), due_s(deadlines_), due_s(not_due_)});
       if (next_s > end_s || next_s == kForever) break;
-      now_s_ = next_s;
+      pass_time(next_s);
       while (due_s(releases_) <= now_s_) release();
+      for (; due_s(not_due_) <= now_s_; not_due_.pop()) {
+        if (is_waiting(not_due_.top())) join_line(not_due_.top().run);
+      }
       serve();
       for (; due_s(deadlines_) <= now_s_; deadlines_.pop()) {
         if (is_waiting(deadlines_.top())) admit(deadlines_.top().run);
       }
     }
-    now_s_ = end_s;
+    if (end_s < kForever) pass_time(end_s);
+  }
+
+  // A run that can wait no longer takes an AWT that is not there, and later ones make up for it.
+  void pass_time(double to_s) {
+    overdraft_s_ = std::max(0.0, overdraft_s_ + (pool_.fullness(false) - 1) * (to_s - now_s_));
+    overdraft_s_ = std::min(overdraft_s_, (1 - kNearlyFull) * recent_hold_s_);
+    now_s_ = to_s;
   }
 
   void release() {
@@ -101,25 +112,46 @@ class Queue {
     const Run& given = runs_[run];
     const Estimate& work_s = works_s_[run];
     state.asked_s = now_s_;
-    state.earliest_s = now_s_ + wait_left_s(run, work_s.high) / state.steps_left;
     state.line = static_cast<int>(given.priority) + (given.expedited ? 0 : kPriorities);
     state.least_fair_wait_s = 0;
-    if (!uses_[run].queues || (waiters_ == 0 && has_room(run) && is_welcome(run))) return start(run);
+    const double earliest_s = now_s_ + wait_left_s(run, work_s.high) / state.steps_left;
+    const bool due = earliest_s <= now_s_;
+    if (!uses_[run].queues || (waiters_ == 0 && has_room(run) && (due || !may_leave_idle(run)))) return start(run);
 
     double ahead = 0;
     for (int line = given.expedited ? 0 : kPriorities; line <= state.line; ++line) ahead += queued_[line];
-    if (ahead >= kSeveral)
-      state.least_fair_wait_s = ahead * recent_hold_s_ / system_.new_work_limit / kFarSooner;
-    double turn_s = state.earliest_s;
+    if (ahead >= kSeveral) state.least_fair_wait_s = ahead * recent_hold_s_ / system_.new_work_limit / kFarSooner;
+    state.turn_s = now_s_;
     // Retries make the order at a closed gate a matter of luck, which the run's own end tells best.
     if (!given.expedited && ordinary_queued_ >= system_.queue_limit) {
       state.line = kLines - 1;
-      if (work_s.likely > 0) turn_s = now_s_ + wait_left_s(run, work_s.likely) / state.steps_left;
+      state.turn_s += likely_wait_at_gate_s(run);
     }
     state.waiting = true;
     count_waiter(run, 1);
-    lines_[state.line].push({turn_s, run, state.steps_left});
     deadlines_.push({now_s_ + wait_left_s(run, work_s.low), run, state.steps_left});
+    if (due) return join_line(run);
+    not_due_.push({earliest_s, run, state.steps_left});
+  }
+
+  void join_line(std::uint32_t run) {
+    const State& state = states_[run];
+    lines_[state.line].push({state.turn_s, run, state.steps_left});
+    lines_used_ |= 1U << state.line;
+  }
+
+  // What others have waited lately, and what its likely work leaves, each weighed by how sure it is.
+  [[nodiscard]] double likely_wait_at_gate_s(std::uint32_t run) const {
+    constexpr double kLuck = 0.5;
+    const Estimate& work_s = works_s_[run];
+    const double usual_s = recent_waits_s_.back();
+    if (work_s.likely <= 0) return usual_s;
+    const double steps = states_[run].steps_left;
+    const double own_s = wait_left_s(run, work_s.likely) / steps;
+    const double own_error_s = work_s.doubt() * work_s.likely / steps;
+    const double usual_error_s = kLuck * std::max(usual_s, own_s);
+    const double own_variance = own_error_s * own_error_s;
+    return own_s + (usual_s - own_s) * own_variance / (own_variance + usual_error_s * usual_error_s);
   }
 
   void count_waiter(std::uint32_t run, int sign) {
@@ -131,36 +163,28 @@ class Queue {
   // A run is let in if most of it fits, so that on average the AWTs are exactly full.
   [[nodiscard]] bool has_room(std::uint32_t run) const {
     const double half = std::max(uses_[run].new_work / 2, 1e-6);
-    return pool_.fullness(runs_[run].expedited, {half, half}) < 1;
+    const double repayment = overdraft_s_ > 0 && !runs_[run].expedited ? overdraft_s_ / recent_hold_s_ : 0;
+    return pool_.fullness(runs_[run].expedited, {half, half}) + repayment < 1;
   }
-  [[nodiscard]] bool is_welcome(std::uint32_t run) const {
-    return states_[run].earliest_s <= now_s_ || !may_idle_ ||
-           pool_.fullness(runs_[run].expedited) < kNearlyFull;
+  // Another AMP may be the full one, but only a run whose time is well known can show that.
+  [[nodiscard]] bool may_leave_idle(std::uint32_t run) const {
+    constexpr double kSureWithin = 0.1;
+    return may_idle_ && works_s_[run].doubt() < kSureWithin && pool_.fullness(runs_[run].expedited) >= kNearlyFull;
+  }
+
+  // The first that still waits, if there is one and it has room.
+  bool first_has_room(Entries& entries) const {
+    while (!entries.empty() && !is_waiting(entries.top())) entries.pop();
+    return !entries.empty() && has_room(entries.top().run);
   }
 
   void serve() {
-    while (waiters_ > 0) {
-      const std::uint32_t* next = next_in_turn();
-      if (next == nullptr) return;
-      admit(*next);
+    for (unsigned left = lines_used_; left != 0 && waiters_ > 0; left &= left - 1) {
+      Entries& line = lines_[std::countr_zero(left)];
+      while (first_has_room(line)) admit(line.top().run);
     }
-    wake_s_ = kForever;
-  }
-
-  // The first that is due by priority; or else, if an AWT would stand idle, the one that is due soonest.
-  const std::uint32_t* next_in_turn() {
-    const std::uint32_t* soonest = nullptr;
-    wake_s_ = kForever;
-    for (Entries& line : lines_) {
-      while (!line.empty() && !is_waiting(line.top())) line.pop();
-      if (line.empty() || !has_room(line.top().run)) continue;
-      const double earliest_s = states_[line.top().run].earliest_s;
-      if (earliest_s <= now_s_) return &line.top().run;
-      if (earliest_s >= wake_s_) continue;
-      wake_s_ = earliest_s;
-      soonest = &line.top().run;
-    }
-    return soonest != nullptr && is_welcome(*soonest) ? soonest : nullptr;
+    while (first_has_room(not_due_) && !may_leave_idle(not_due_.top().run))
+      admit(not_due_.top().run);
   }
 
   void admit(std::uint32_t run) {
@@ -207,10 +231,12 @@ class Queue {
   std::vector<State> states_;
 
   double now_s_ = 0;
-  double wake_s_ = kForever;  // when a run that has room becomes due
+  double overdraft_s_ = 0;  // in units of the whole limit
   Entries releases_;
   Entries deadlines_;  // by which a run must have begun
+  Entries not_due_;  // by when they can have begun at the earliest
   std::array<Entries, kLines> lines_;
+  unsigned lines_used_ = 0;
   std::array<double, kLines> queued_{};
   std::array<double, kLines> recent_waits_s_{};
   double ordinary_queued_ = 0;

@@ -8,7 +8,7 @@ namespace ampflow::traces {
 namespace {
 
 constexpr float kNotShort = 1e12F;
-constexpr int kRounds = 8;
+constexpr int kRounds = 5;
 constexpr std::uint64_t kSlotsPerRun = 16;  // on average, which bounds the cost
 constexpr double kFullShare = 0.9;
 // By Priority. Tactical and SLG work is served before the rest, which large weights come close to.
@@ -62,6 +62,9 @@ void CpuLevels::make_tasks() {
     const double alone_s = run.cpu_stretch.likely * run.cpu_basis_s();
     // With none like it, the middle of what is possible. A square root is exact on every machine.
     const float likely = alone_s > 0 ? static_cast<float>(cpu_s / alone_s) : std::sqrt(average * most);
+    // One that was slowed wanted more than it got, whatever the others want.
+    constexpr float kAboveAverage = 0.6F;
+    const auto doubt = static_cast<float>(run.cpu_stretch.doubt());
     tasks_.push_back({.run = index,
                       .first_slot = first,
                       .last_slot = last,
@@ -73,8 +76,9 @@ void CpuLevels::make_tasks() {
                       .cpu_s = static_cast<float>(cpu_s),
                       .average = average,
                       .most = most,
-                      .likely = std::clamp(likely, std::min(average, most), most),
-                      .want = 0});
+                      .likely = std::min(std::max(likely, average * (1 + kAboveAverage * doubt)), most),
+                      .doubt = doubt,
+.want = 0});
   }
 }
 
@@ -122,29 +126,31 @@ void CpuLevels::fit_levels() {
   }
 }
 
+// The want that gives the logged CPU exactly, or that of like requests: whichever is the less surprising.
 void CpuLevels::fit_want(Task& task) {
   constexpr int kNewtonSteps = 4;
   constexpr float kClose = 0.002F;
-  constexpr float kFitTolerance = 0.05F;
-  constexpr float kDistinct = 1.25F;
+  constexpr float kLevelDoubt = 0.2F;
+  constexpr float kSurpriseMax = 3;  // any workload has requests that are like no other
+  constexpr float kHiddenBelow = 0.2F;
   float want = task.average;
   Gain got = gain(task, want);
-  for (int step = 0; step < kNewtonSteps && got.cpu_s < (1 - kClose) * task.cpu_s && got.unslowed_s > 0;
-       ++step) {
+  const auto falls_short = [&] { return got.cpu_s < (1 - kClose) * task.cpu_s && got.unslowed_s > 0; };
+  for (int step = 0; step < kNewtonSteps && falls_short(); ++step) {
     want = std::min(task.most, want + (task.cpu_s - got.cpu_s) / got.unslowed_s);
     got = gain(task, want);
   }
-  // Slowed nearly throughout, it would have got as much with quite another want.
-  const bool hidden = want * got.unslowed_s < kFitTolerance / (kDistinct - 1) * task.cpu_s;
-  if (hidden) {
-    const float likely_cpu_s = gain(task, task.likely).cpu_s;
-    if (likely_cpu_s < (1 + kFitTolerance) * task.cpu_s &&
-        (task.likely > want || likely_cpu_s > (1 - kFitTolerance) * got.cpu_s)) {
+  if (const float gap = std::abs(want - task.likely) / std::min(want, task.likely); gap > kClose) {
+    const Gain likely = gain(task, task.likely);
+    const float slowed_share = 1 - task.likely * likely.unslowed_s / likely.cpu_s;
+    const float misfit = std::abs(likely.cpu_s - std::min(got.cpu_s, task.cpu_s)) / task.cpu_s;
+    if (misfit < kLevelDoubt * slowed_share * std::min(gap / task.doubt, kSurpriseMax)) {
       want = task.likely;
+      got = likely;
     }
   }
   task.want = want;
-  runs_[task.run].speed_hidden = hidden;
+  runs_[task.run].speed_hidden = want * got.unslowed_s < kHiddenBelow * got.cpu_s;
   runs_[task.run].cpu_share = want > task.average ? want : 0;
 }
 
@@ -182,6 +188,10 @@ void CpuLevels::extend_levels() {
 }
 
 bool CpuLevels::solve() {
+  for (Run& run : runs_) {
+ run.cpu_share = 0;
+ run.speed_hidden = false;
+}
   make_tasks();
   cores_peak_ = find_cores_peak() / kFullShare;
   if (cores_peak_ <= system_.cores) return false;

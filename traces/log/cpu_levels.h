@@ -39,6 +39,7 @@ class CpuLevels {
     float average;
     float most;
     float likely;  // its want, going by others
+    float doubt;
     float want;
   };
   struct Gain {

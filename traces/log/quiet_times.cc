@@ -86,8 +86,11 @@ void QuietTimes::describe(Run& run) const {
   if (!run.awt_stretch.known()) run.awt_stretch = any_size->awt_stretch;
   if (run.cpu_stretch.known() || any_size->cpu.values.empty()) return;
   const Kind* same_size = find(key_of_size(run));
-  const bool enough = same_size != nullptr && same_size->cpu.values.size() >= kEnoughOfASize;
-  run.cpu_stretch = (enough ? same_size : any_size)->cpu_stretch;
+  run.cpu_stretch = any_size->cpu_stretch;
+  if (same_size == nullptr || same_size->cpu.values.size() < kEnoughOfASize) return;
+  // Long requests seldom fit into a quiet time, so the range of one size may be too narrow.
+  const Estimate& own = same_size->cpu_stretch;
+  run.cpu_stretch = {std::min(run.cpu_stretch.low, own.low), own.likely, std::max(run.cpu_stretch.high, own.high)};
 }
 
 }  // namespace ampflow::traces

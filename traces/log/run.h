@@ -35,6 +35,8 @@ struct Estimate {
   double high = kForever;
 
   [[nodiscard]] bool known() const { return high < kForever; }
+  // Its usual error, as a share of it.
+  [[nodiscard]] double doubt() const { return known() && low > 0 ? std::min(1.0, 0.01 + (high / low - 1) / 8) : 1; }
   [[nodiscard]] Estimate times(double factor) const { return {low * factor, likely * factor, high * factor}; }
 };
 

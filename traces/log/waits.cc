@@ -1,6 +1,8 @@
 #include "traces/log/waits.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "traces/log/cpu_levels.h"
 
@@ -23,12 +25,13 @@ Estimate work_by_cpu_time(const Run& run, std::size_t index, const CpuLevels* le
   const Estimate alone_s = run.cpu_stretch.times(run.cpu_basis_s());
   if (levels == nullptr) return alone_s;
   // The levels are themselves estimates.
-  constexpr double kDoubt = 0.1;
+  constexpr double kDoubtBelow = 0.1;
+  constexpr double kDoubtAbove = 1;
   const auto slowed_s = [&](double demand_s, double doubt) {
     return demand_s == kForever ? kForever
                                 : demand_s + (levels->slowed_s(index, demand_s) - demand_s) * (1 + doubt);
   };
-  return {slowed_s(alone_s.low, -kDoubt), slowed_s(alone_s.likely, 0), slowed_s(alone_s.high, kDoubt)};
+  return {slowed_s(alone_s.low, -kDoubtBelow), slowed_s(alone_s.likely, 0), slowed_s(alone_s.high, kDoubtAbove)};
 }
 
 // The narrower of the two, within what is possible.
@@ -43,6 +46,23 @@ Estimate work_of(const Run& run, std::size_t index, const CpuLevels* levels) {
   return work_s;
 }
 
+// While the levels of CPU are not known, quiet requests say only how long one takes at least.
+std::vector<Estimate> works_of(std::span<const Run> runs, const CpuLevels* levels, bool levels_unknown) {
+  std::vector<Estimate> works_s(runs.size());
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    if (!runs[index].met_queue) continue;
+    works_s[index] = work_of(runs[index], index, levels);
+    if (levels_unknown && runs[index].awt_s == 0) works_s[index] = {.low = works_s[index].low};
+  }
+  return works_s;
+}
+
+double summed_demand_s(std::span<const Run> runs) {
+  double sum_s = 0;
+  for (const Run& run : runs) sum_s += run.met_queue ? run.demand_s() : 0;
+  return sum_s;
+}
+
 // Only a shape that is fitted to the time that a run worked gives the right number of AWTs.
 void fit_likely_shapes(std::span<Run> runs) {
   for (std::size_t index = 0; index < runs.size(); ++index) {
@@ -53,18 +73,24 @@ void fit_likely_shapes(std::span<Run> runs) {
   }
 }
 
-// Where no time was quiet, the runs whose speed was not hidden stand in for those that were.
-void learn_from_each_other(std::span<Run> runs, const AwtLoad& load) {
+// Where no time was quiet, the runs whose speed was not hidden stand in for those that were. Returns
+// whether any did.
+bool learn_from_each_other(std::span<Run> runs, const AwtLoad& load) {
   const auto lacks_examples = [](const Run& run) { return !run.cpu_stretch.known(); };
+  constexpr double kMostlyUnslowed = 0.8;
   QuietTimes local;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const Run& run = runs[index];
-    if (lacks_examples(run) && load.never_waited(index) && !run.speed_hidden) local.add(run, run.demand_s());
+    if (lacks_examples(run) && load.never_waited(index) && !run.speed_hidden && run.demand_s() > kMostlyUnslowed * run.work_s()) local.add(run, run.demand_s());
   }
   local.summarize();
+  bool learnt = false;
   for (Run& run : runs) {
-    if (lacks_examples(run)) local.describe(run);
+    if (!lacks_examples(run)) continue;
+    local.describe(run);
+    learnt |= !lacks_examples(run);
   }
+  return learnt;
 }
 
 }  // namespace
@@ -74,6 +100,8 @@ void learn_quiet_times(std::span<Run> runs, const LoggedSystem& system, QuietTim
   constexpr double kNegligible = 0.02;
   const Timeline timeline(runs);
   fit_shapes(runs);
+  // Time without an AWT may be a wait for one, unless the AWTs were far from full.
+  for (Run& run : runs) run.shape.held_share = std::min(1.0F, 2 * run.shape.held_share);
   const AwtLoad load(runs, timeline, system);
   const std::vector<double> cores = timeline.levels([&](std::size_t index) {
     return runs[index].cpu_s / std::max(runs[index].length_s(), to_seconds(kLogResolutionNs));
@@ -101,43 +129,43 @@ void Congestion::add(const Congestion& more) {
 }
 
 Congestion take_out_waits(Stretch& stretch, const LoggedSystem& system, const QuietTimes& quiet) {
-  // Who holds an AWT decides who shares the CPU, which decides how long each holds it.
-  constexpr int kRounds = 3;
+  constexpr int kRoundsMax = 8;
+  constexpr double kSettled = 0.004;
   const std::span<Run> runs = stretch.runs;
   for (Run& run : runs) quiet.describe(run);
   const Timeline timeline(runs);
   fit_likely_shapes(runs);
   const AwtLoad load(runs, timeline, system);
-  Congestion congestion{
-      .awts_peak = load.fullness_peak / kNearlyFull, .excess_s = load.excess_s, .queue = {}};
+  Congestion congestion{.awts_peak = load.fullness_peak / kNearlyFull, .excess_s = load.excess_s, .queue = {}};
   const bool awts_short = congestion.awts_peak > 1;
 
+  // Who holds an AWT decides who shares the CPU, which decides how long each holds it.
   CpuLevels levels(stretch, timeline, system);
   bool cpu_short = false;
-  std::vector<Estimate> works_s(awts_short ? runs.size() : 0);
-  for (int round = 0; round < kRounds; ++round) {
+  double demand_s = 0;
+  for (int round = 0; round < kRoundsMax; ++round) {
     if (awts_short) {
-      for (std::size_t index = 0; index < runs.size(); ++index) {
-        if (runs[index].met_queue)
-          works_s[index] = work_of(runs[index], index, cpu_short ? &levels : nullptr);
-      }
-      const bool may_idle = round > 0 && system.cores < kForever;
-      congestion.queue = find_awt_waits(runs, timeline, load, works_s, system, may_idle);
+      const bool cores_known = system.cores < kForever;
+      const bool blind = round == 0 && cores_known;
+      congestion.queue = find_awt_waits(runs, timeline, load, works_of(runs, cpu_short ? &levels : nullptr, blind),
+                                        system, cores_known && !blind);
     }
     fit_shapes(runs);
     cpu_short = levels.solve();
-    if (round == 0 && (cpu_short || awts_short)) {
-      learn_from_each_other(runs, load);
-    } else if (!(cpu_short && awts_short)) {
+    if (!cpu_short && !awts_short) break;
+    const double earlier_s = std::exchange(demand_s, summed_demand_s(runs));
+    if (round == 0) {
+      if (!learn_from_each_other(runs, load) && !(awts_short && system.cores < kForever)) break;
+    } else if (!cpu_short || !awts_short || std::abs(demand_s - earlier_s) < kSettled * demand_s) {
       break;
     }
   }
   congestion.cores_peak = levels.cores_peak();
   for (Run& run : runs) {
-    const double demand_s = run.demand_s();
-    if (cpu_short) run.fit_shape(run.work_s(), demand_s);
+    const double alone_s = run.demand_s();
+    if (cpu_short) run.fit_shape(run.work_s(), alone_s);
     const double logged_s = run.length_s() - run.lock_s;
-    run.shape.demand_share = logged_s > 0 ? static_cast<float>(demand_s / logged_s) : 1;
+    run.shape.demand_share = logged_s > 0 ? static_cast<float>(alone_s / logged_s) : 1;
   }
   return congestion;
 }
