@@ -111,10 +111,10 @@ TEST(Aft, LabelsKeepTheirSpellingAndAreReadOnlyIfWanted) {
   const Workspace workspace;
   workspace.write("t.aft",
                   joined(written({{"w"}}, row_writes(5), [&](std::size_t index) { return labels[index]; })));
-  const auto none = ElementsAre("", "", "", "", "");
+  const auto none = ElementsAre("", "", "", "", "", "", "");
   EXPECT_THAT(read_whole(workspace.path("t.aft")).labels,
-              ElementsAre(none, ElementsAre("007", "", "Zoë", "", ""), none,
-                          ElementsAre("7", "", "", "", "a=1;"), none));
+              ElementsAre(none, ElementsAre("007", "", "Zoë", "", "", "", ""), none,
+                          ElementsAre("7", "", "", "", "a=1;", "", ""), none));
   EXPECT_THAT(read_whole(workspace.path("t.aft"), false).labels, testing::Each(none));
 }
 
@@ -174,7 +174,7 @@ std::string handmade(std::map<std::string, std::vector<std::uint64_t>> block) {
 }
 
 TEST(Aft, UnknownColumnsAreSkippedAndAbsentOnesTakeTheirDefaults) {
-  expect_same_requests(read_bytes(handmade({{"account", {5, 6, 7}}})).requests,
+  expect_same_requests(read_bytes(handmade({{"of_a_later_release", {5, 6, 7}}})).requests,
                        {{{}, {Step{}}}, {{}, {Step{}}}});
 }
 

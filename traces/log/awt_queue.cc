@@ -55,7 +55,7 @@ class Queue {
  private:
   struct State {
     double asked_s = 0;
-    double turn_s = 0;  // its place in its line
+    double turn_s = 0;             // its place in its line
     double least_fair_wait_s = 0;  // 0 if the queue was too short to say
     double held_s = 0;
     std::uint8_t steps_left = 0;
@@ -116,11 +116,13 @@ class Queue {
     state.least_fair_wait_s = 0;
     const double earliest_s = now_s_ + wait_left_s(run, work_s.high) / state.steps_left;
     const bool due = earliest_s <= now_s_;
-    if (!uses_[run].queues || (waiters_ == 0 && has_room(run) && (due || !may_leave_idle(run)))) return start(run);
+    if (!uses_[run].queues || (waiters_ == 0 && has_room(run) && (due || !may_leave_idle(run))))
+      return start(run);
 
     double ahead = 0;
     for (int line = given.expedited ? 0 : kPriorities; line <= state.line; ++line) ahead += queued_[line];
-    if (ahead >= kSeveral) state.least_fair_wait_s = ahead * recent_hold_s_ / system_.new_work_limit / kFarSooner;
+    if (ahead >= kSeveral)
+      state.least_fair_wait_s = ahead * recent_hold_s_ / system_.new_work_limit / kFarSooner;
     state.turn_s = now_s_;
     // Retries make the order at a closed gate a matter of luck, which the run's own end tells best.
     if (!given.expedited && ordinary_queued_ >= system_.queue_limit) {
@@ -169,7 +171,8 @@ class Queue {
   // Another AMP may be the full one, but only a run whose time is well known can show that.
   [[nodiscard]] bool may_leave_idle(std::uint32_t run) const {
     constexpr double kSureWithin = 0.1;
-    return may_idle_ && works_s_[run].doubt() < kSureWithin && pool_.fullness(runs_[run].expedited) >= kNearlyFull;
+    return may_idle_ && works_s_[run].doubt() < kSureWithin &&
+           pool_.fullness(runs_[run].expedited) >= kNearlyFull;
   }
 
   // The first that still waits, if there is one and it has room.
@@ -183,8 +186,7 @@ class Queue {
       Entries& line = lines_[std::countr_zero(left)];
       while (first_has_room(line)) admit(line.top().run);
     }
-    while (first_has_room(not_due_) && !may_leave_idle(not_due_.top().run))
-      admit(not_due_.top().run);
+    while (first_has_room(not_due_) && !may_leave_idle(not_due_.top().run)) admit(not_due_.top().run);
   }
 
   void admit(std::uint32_t run) {
@@ -234,7 +236,7 @@ class Queue {
   double overdraft_s_ = 0;  // in units of the whole limit
   Entries releases_;
   Entries deadlines_;  // by which a run must have begun
-  Entries not_due_;  // by when they can have begun at the earliest
+  Entries not_due_;    // by when they can have begun at the earliest
   std::array<Entries, kLines> lines_;
   unsigned lines_used_ = 0;
   std::array<double, kLines> queued_{};

@@ -137,7 +137,7 @@ Calibration::Calibration(const OrderedLog& log, const Background& background, co
   Stretch stretch;
   QuietTimes quiet;
   for (Stretches stretches(log, background, system, stretch_runs); stretches.next(stretch);)
-    learn_quiet_times(stretch.runs, system, quiet);
+    learn_quiet_times(stretch, system, quiet);
   quiet.summarize();
 
   std::deque<Shape> unwritten;

@@ -78,7 +78,7 @@ void CpuLevels::make_tasks() {
                       .most = most,
                       .likely = std::min(std::max(likely, average * (1 + kAboveAverage * doubt)), most),
                       .doubt = doubt,
-.want = 0});
+                      .want = 0});
   }
 }
 
@@ -189,9 +189,9 @@ void CpuLevels::extend_levels() {
 
 bool CpuLevels::solve() {
   for (Run& run : runs_) {
- run.cpu_share = 0;
- run.speed_hidden = false;
-}
+    run.cpu_share = 0;
+    run.speed_hidden = false;
+  }
   make_tasks();
   cores_peak_ = find_cores_peak() / kFullShare;
   if (cores_peak_ <= system_.cores) return false;

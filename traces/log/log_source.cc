@@ -73,8 +73,7 @@ class LogSource final : public RequestSource {
     const Nanos before_steps_ns = logged.work.from_ns - logged.start_ns;
     const Nanos delay_ns = std::min(logged.delay_ns, before_steps_ns);
     request.parse_ns = before_steps_ns - delay_ns + off_amps_ns;
-    const bool put_back =
-        log_.throttled[logged.workload] && request.step_count > 0 && logged.role != Role::kUtility;
+    const bool put_back = log_.throttled[logged.workload] && request.step_count > 0;
     request.delay_ns = put_back ? 0 : delay_ns;
   }
 

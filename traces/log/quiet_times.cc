@@ -90,7 +90,8 @@ void QuietTimes::describe(Run& run) const {
   if (same_size == nullptr || same_size->cpu.values.size() < kEnoughOfASize) return;
   // Long requests seldom fit into a quiet time, so the range of one size may be too narrow.
   const Estimate& own = same_size->cpu_stretch;
-  run.cpu_stretch = {std::min(run.cpu_stretch.low, own.low), own.likely, std::max(run.cpu_stretch.high, own.high)};
+  run.cpu_stretch = {std::min(run.cpu_stretch.low, own.low), own.likely,
+                     std::max(run.cpu_stretch.high, own.high)};
 }
 
 }  // namespace ampflow::traces

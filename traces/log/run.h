@@ -36,7 +36,9 @@ struct Estimate {
 
   [[nodiscard]] bool known() const { return high < kForever; }
   // Its usual error, as a share of it.
-  [[nodiscard]] double doubt() const { return known() && low > 0 ? std::min(1.0, 0.01 + (high / low - 1) / 8) : 1; }
+  [[nodiscard]] double doubt() const {
+    return known() && low > 0 ? std::min(1.0, 0.01 + (high / low - 1) / 8) : 1;
+  }
   [[nodiscard]] Estimate times(double factor) const { return {low * factor, likely * factor, high * factor}; }
 };
 
@@ -104,6 +106,10 @@ struct Stretch {
   std::vector<Run> runs;
   double seen_from_s = -kForever;
   double seen_to_s = kForever;
+
+  [[nodiscard]] bool sees_all_of(const Run& run) const {
+    return run.from_s >= seen_from_s && run.to_s <= seen_to_s;
+  }
 };
 
 }  // namespace ampflow::traces

@@ -58,12 +58,13 @@ Survey::Survey(const OrderedLog& log, std::size_t workloads, Background& backgro
       utility_jobs_at_once = std::max(utility_jobs_at_once, job_ends_ns.size());
       ++utility_jobs;
     }
-    if (request.role == Role::kUtility || work.amps == 0) {
+    if (work.amps == 0) {
       fixed_delay_s += to_seconds(request.delay_ns);
     } else if (request.role != Role::kPack) {
       delays[request.workload].requests += request.delay_ns > 0 ? 1 : 0;
       delays[request.workload].time_s += to_seconds(request.delay_ns);
       lock_s += to_seconds(std::min(request.lock_ns, work.length_ns()));
+      if (request.role == Role::kUtility) continue;
       with_steps += request.logged_steps > 0 ? 1 : 0;
       const int amps = std::min<int>(work.amps, hardware.evidence().active_amps_max);
       awt_evidence_s[static_cast<int>(awt_source(request))] += to_seconds(work.length_ns()) * amps;

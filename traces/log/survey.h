@@ -21,7 +21,7 @@ struct Survey {
   Nanos last_start_ns = 0;
   Nanos last_end_ns = 0;
   std::vector<Delays> delays;  // by workload
-  double fixed_delay_s = 0;    // of utility jobs and of requests with no steps, which meet no throttle
+  double fixed_delay_s = 0;    // of requests with no steps, which meet no throttle
   double lock_s = 0;
   std::uint64_t with_steps = 0;
   std::uint64_t utility_jobs = 0;

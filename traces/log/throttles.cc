@@ -15,6 +15,7 @@ using ScopeSet = unsigned;
 struct Counter {
   std::size_t running = 0;
   Nanos last_end_ns = -kNever;
+  std::size_t unreplaced = 0;            // of those that ended then
   std::vector<std::uint64_t> starts_at;  // by how many were running, itself included
   std::size_t limit = 0;
 
@@ -51,7 +52,7 @@ class Sweep {
     OrderedLog::Reader entries(log_);
     for (LogEntry entry; entries.next(entry);) {
       const LoggedRequest& request = entry.request;
-      if (request.work.amps == 0 || request.role == LoggedRequest::Role::kUtility) continue;
+      if (request.work.amps == 0) continue;
       run_until(request.start_ns);
       const bool wide = request.work.amps >= all_amps_ && request.role != LoggedRequest::Role::kPack;
       events_.push({request.work.from_ns, true, request.workload, wide, request.delay_ns});
@@ -85,14 +86,16 @@ class Sweep {
       Counter& count = counter(scope, event.workload);
       if (!event.starts) {
         --count.running;
+        count.unreplaced = 1 + (count.last_end_ns == event.at_ns ? count.unreplaced : 0);
         count.last_end_ns = event.at_ns;
         continue;
       }
       if (++count.running >= count.starts_at.size()) count.starts_at.resize(count.running + 1);
       ++count.starts_at[count.running];
       // Several may end in one tick, and all of them are counted out before the next are counted in.
+      if (count.unreplaced > 0) --count.unreplaced;
       const bool at_limit =
-          count.running + (count.last_end_ns == event.at_ns ? count.limit / 4 : 0) >= count.limit;
+          count.running + (count.last_end_ns == event.at_ns ? count.unreplaced : 0) >= count.limit;
       if (at_limit && event.at_ns - count.last_end_ns <= std::min(event.delay_ns, kSecond))
         full |= 1U << scope;
     }

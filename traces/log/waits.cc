@@ -31,7 +31,8 @@ Estimate work_by_cpu_time(const Run& run, std::size_t index, const CpuLevels* le
     return demand_s == kForever ? kForever
                                 : demand_s + (levels->slowed_s(index, demand_s) - demand_s) * (1 + doubt);
   };
-  return {slowed_s(alone_s.low, -kDoubtBelow), slowed_s(alone_s.likely, 0), slowed_s(alone_s.high, kDoubtAbove)};
+  return {slowed_s(alone_s.low, -kDoubtBelow), slowed_s(alone_s.likely, 0),
+          slowed_s(alone_s.high, kDoubtAbove)};
 }
 
 // The narrower of the two, within what is possible.
@@ -57,6 +58,28 @@ std::vector<Estimate> works_of(std::span<const Run> runs, const CpuLevels* level
   return works_s;
 }
 
+// Whether the AWTs were busy for much longer than like requests explain. Then something slowed the work that
+// the model does not know of, such as disks or CPUs whose number was not stated.
+bool is_slower_than_likely(std::span<const Run> runs, const AwtLoad& load,
+                           std::span<const Estimate> works_s) {
+  constexpr double kMuchLonger = 1.15;
+  double excess_s = 0;
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    if (works_s[index].known())
+      excess_s += load.uses[index].new_work * (runs[index].work_s() - kMuchLonger * works_s[index].likely);
+  }
+  return excess_s > 0;
+}
+
+QueueOutcome take_out_awt_waits(std::span<Run> runs, const Timeline& timeline, const AwtLoad& load,
+                                const LoggedSystem& system, const CpuLevels* levels, bool levels_unknown) {
+  const std::vector<Estimate> works_s = works_of(runs, levels, levels_unknown);
+  const bool may_idle = !levels_unknown && system.cores < kForever;
+  QueueOutcome outcome = find_awt_waits(runs, timeline, load, works_s, system, may_idle);
+  if (levels != nullptr || levels_unknown || !is_slower_than_likely(runs, load, works_s)) return outcome;
+  return find_awt_waits(runs, timeline, load, works_of(runs, nullptr, true), system, false);
+}
+
 double summed_demand_s(std::span<const Run> runs) {
   double sum_s = 0;
   for (const Run& run : runs) sum_s += run.met_queue ? run.demand_s() : 0;
@@ -75,13 +98,16 @@ void fit_likely_shapes(std::span<Run> runs) {
 
 // Where no time was quiet, the runs whose speed was not hidden stand in for those that were. Returns
 // whether any did.
-bool learn_from_each_other(std::span<Run> runs, const AwtLoad& load) {
+bool learn_from_each_other(Stretch& stretch, const AwtLoad& load) {
+  const std::span<Run> runs = stretch.runs;
   const auto lacks_examples = [](const Run& run) { return !run.cpu_stretch.known(); };
   constexpr double kMostlyUnslowed = 0.8;
   QuietTimes local;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const Run& run = runs[index];
-    if (lacks_examples(run) && load.never_waited(index) && !run.speed_hidden && run.demand_s() > kMostlyUnslowed * run.work_s()) local.add(run, run.demand_s());
+    if (lacks_examples(run) && stretch.sees_all_of(run) && load.never_waited(index) && !run.speed_hidden &&
+        run.demand_s() > kMostlyUnslowed * run.work_s())
+      local.add(run, run.demand_s());
   }
   local.summarize();
   bool learnt = false;
@@ -95,9 +121,10 @@ bool learn_from_each_other(std::span<Run> runs, const AwtLoad& load) {
 
 }  // namespace
 
-void learn_quiet_times(std::span<Run> runs, const LoggedSystem& system, QuietTimes& quiet) {
+void learn_quiet_times(Stretch& stretch, const LoggedSystem& system, QuietTimes& quiet) {
   constexpr double kBusyShare = 0.8;
   constexpr double kNegligible = 0.02;
+  const std::span<Run> runs = stretch.runs;
   const Timeline timeline(runs);
   fit_shapes(runs);
   // Time without an AWT may be a wait for one, unless the AWTs were far from full.
@@ -110,7 +137,7 @@ void learn_quiet_times(std::span<Run> runs, const LoggedSystem& system, QuietTim
       timeline.time_while([&](std::size_t gap) { return cores[gap] > kBusyShare * system.cores; });
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const Run& run = runs[index];
-    if (!load.never_waited(index)) continue;
+    if (!load.never_waited(index) || !stretch.sees_all_of(run)) continue;
     quiet.add_hold(run);
     const bool cores_free = timeline.within(index, busy_s) <= kNegligible * run.length_s();
     // Runs that queue use their CPU in less time than they seem to.
@@ -136,7 +163,8 @@ Congestion take_out_waits(Stretch& stretch, const LoggedSystem& system, const Qu
   const Timeline timeline(runs);
   fit_likely_shapes(runs);
   const AwtLoad load(runs, timeline, system);
-  Congestion congestion{.awts_peak = load.fullness_peak / kNearlyFull, .excess_s = load.excess_s, .queue = {}};
+  Congestion congestion{
+      .awts_peak = load.fullness_peak / kNearlyFull, .excess_s = load.excess_s, .queue = {}};
   const bool awts_short = congestion.awts_peak > 1;
 
   // Who holds an AWT decides who shares the CPU, which decides how long each holds it.
@@ -145,17 +173,15 @@ Congestion take_out_waits(Stretch& stretch, const LoggedSystem& system, const Qu
   double demand_s = 0;
   for (int round = 0; round < kRoundsMax; ++round) {
     if (awts_short) {
-      const bool cores_known = system.cores < kForever;
-      const bool blind = round == 0 && cores_known;
-      congestion.queue = find_awt_waits(runs, timeline, load, works_of(runs, cpu_short ? &levels : nullptr, blind),
-                                        system, cores_known && !blind);
+      congestion.queue = take_out_awt_waits(runs, timeline, load, system, cpu_short ? &levels : nullptr,
+                                            round == 0 && system.cores < kForever);
     }
     fit_shapes(runs);
     cpu_short = levels.solve();
     if (!cpu_short && !awts_short) break;
     const double earlier_s = std::exchange(demand_s, summed_demand_s(runs));
     if (round == 0) {
-      if (!learn_from_each_other(runs, load) && !(awts_short && system.cores < kForever)) break;
+      if (!learn_from_each_other(stretch, load) && !(awts_short && system.cores < kForever)) break;
     } else if (!cpu_short || !awts_short || std::abs(demand_s - earlier_s) < kSettled * demand_s) {
       break;
     }

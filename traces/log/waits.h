@@ -8,7 +8,7 @@
 namespace ampflow::traces {
 
 // Adds the runs that nothing held up.
-void learn_quiet_times(std::span<Run> runs, const LoggedSystem& system, QuietTimes& quiet);
+void learn_quiet_times(Stretch& stretch, const LoggedSystem& system, QuietTimes& quiet);
 
 struct Congestion {
   double cores_peak = 0;

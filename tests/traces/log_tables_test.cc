@@ -1,0 +1,173 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/invented_log.h"
+#include "tests/support/whole_trace.h"
+
+// The tables beside the request log, and the request log's less usual columns.
+namespace ampflow::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// The first request of invented_log(): a lock, two steps side by side, and the end of the transaction.
+const std::string kSteps =
+    "QueryID,StepLev1Num,StepLev2Num,StepName,StepStartTime,StepStopTime,CPUTime,NumOfActiveAMPs\n"
+    "900000000000000001,2,2,RET,2025-06-20 23:58:01.00,2025-06-20 23:58:03.00,0,8\n"
+    "900000000000000001,1,0,MLK,2025-06-20 23:58:00.50,2025-06-20 23:58:01.00,0,1\n"
+    "900000000000000001,2,1,RET,2025-06-20 23:58:01.00,2025-06-20 23:58:09.00,20,8\n"
+    "900000000000000001,3,0,Edt,2025-06-20 23:58:09.25,2025-06-20 23:58:10.00,0,8\n"
+    "900000000000000077,1,0,RET,2025-06-20 23:58:09.00,2025-06-20 23:58:10.00,1,8\n";
+
+class LogTables : public testing::Test, public Workspace {
+ protected:
+  LogTables() { write("log.csv", invented_log()); }
+
+  [[nodiscard]] std::string notes(const std::string& inputs) const {
+    return json("replay " + inputs)["input"]["notes"].dump();
+  }
+  [[nodiscard]] std::vector<CsvRow> trace_rows(const std::string& inputs) const {
+    EXPECT_EQ(shell("ampflow import " + inputs + " -o trace.csv").status, 0);
+    return read_csv("trace.csv");
+  }
+  [[nodiscard]] CsvRow replayed(const std::string& inputs, const std::string& id) const {
+    EXPECT_EQ(shell("ampflow replay --out out " + inputs).status, 0);
+    for (const CsvRow& row : read_csv("out/requests.csv")) {
+      if (row.at("QueryID") == id) return row;
+    }
+    ADD_FAILURE() << "no request " << id;
+    return {};
+  }
+};
+
+TEST_F(LogTables, StepsJoinTheirRequestInAnyOrderAndOnce) {
+  write("steps.csv", kSteps);
+  const CsvRow row = replayed("steps.csv log.csv steps.csv", "900000000000000001");
+  EXPECT_NEAR(std::stod(row.at("ResponseTime")), 10, 1e-3);
+  EXPECT_NEAR(std::stod(row.at("ReqAWTTime")), 0.5 + 8 * (8 + 2 + 0.75), 0.01);
+  EXPECT_EQ(row.at("NumSteps"), "3");
+  EXPECT_THAT(notes("steps.csv log.csv steps.csv"),
+              AllOf(HasSubstr("repeat a step: 4"), HasSubstr("rounds QueryID): 2"),
+                    HasSubstr("logged steps: 1 of 4")));
+  EXPECT_THAT(refusal("replay steps.csv"), HasSubstr("no request log"));
+}
+
+TEST_F(LogTables, CollectionAlgorithm1SharesTheFirstParallelStepsCpu) {
+  write("steps.csv", kSteps);
+  const auto cpu_of_short_step = [&](const std::string& algorithm) {
+    write("log.csv", replaced(replaced(invented_log(), "MaxCPUAmpNumber", "DataCollectAlg"), "4.0,5,",
+                              "4.0," + algorithm + ","));
+    const std::string cpu = trace_rows("log.csv steps.csv").at(2).at("cpu");
+    return cpu.empty() ? 0 : std::stod(cpu);
+  };
+  EXPECT_EQ(cpu_of_short_step("3"), 0);
+  EXPECT_NEAR(cpu_of_short_step("1"), 20.0 / 8 / 10, 1e-3);
+}
+
+TEST_F(LogTables, UtilityJobsHoldTheirAwtsAndReplaceTheirSessionsRows) {
+  write("utilities.csv",
+        "LSN,UtilityName,JobStartTime,JobEndTime,Phase1StartTime,Phase1EndTime,Phase1TotalCPUTime,"
+        "Phase2StartTime,Phase2EndTime\n"
+        "5,FASTLOAD,2025-06-20 23:57:00,2025-06-20 23:58:33,2025-06-20 23:57:02,2025-06-20 "
+        "23:58:02,48,2025-06-20 23:58:02,2025-06-20 23:58:32\n"
+        "6,ARC,2025-06-20 23:57:00,2025-06-20 23:58:33,2025-06-20 23:57:02,2025-06-20 23:58:02,48,,\n");
+  const CsvRow job = replayed("utilities.csv log.csv", "FASTLOAD-5");
+  EXPECT_NEAR(std::stod(job.at("ResponseTime")), 93, 1e-3);
+  EXPECT_NEAR(std::stod(job.at("ReqAWTTime")), 8 * (3 * 60 + 30), 0.1);
+  write("log.csv", replaced(invented_log(), "MaxCPUAmpNumber", "LSN"));
+  EXPECT_THAT(notes("utilities.csv log.csv"),
+              AllOf(HasSubstr("belong to a job in the utility log: 1"), HasSubstr("or have no phases: 1")));
+}
+
+TEST_F(LogTables, ACallAndItsStatementsCountOnce) {
+  const std::string rows =
+      "1,7,3,0,Call,2025-06-20 10:00:00,2025-06-20 10:00:30,4,12\n"
+      "2,7,3,1,Insert,2025-06-20 10:00:00,2025-06-20 10:00:10,4,4\n"
+      "3,7,3,1,Call,2025-06-20 10:00:10,2025-06-20 10:00:30,4,8\n"
+      "4,7,3,2,Update,2025-06-20 10:00:11,2025-06-20 10:00:30,4,8\n"
+      "5,7,4,0,Call,2025-06-20 10:01:00,2025-06-20 10:01:05,4,1\n";  // whose statements were not logged
+  for (const char* signs : {"RequestNum,b,c", "a,CallNestingLevel,c", "a,b,StatementType"}) {
+    write("calls.csv", std::string("QueryID,SessionID,") + signs +
+                           ",StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n" + rows);
+    const nlohmann::json summary = json("replay calls.csv");
+    EXPECT_EQ(summary["input"]["requests"], 3) << signs;
+    EXPECT_EQ(summary["input"]["cpu_s"], 13) << signs;
+    EXPECT_EQ(summary["result"]["awt"]["inuse_max"], 1) << signs;
+  }
+}
+
+TEST_F(LogTables, OtherColumnsStandInForTheResponseAndTheAmps) {
+  const std::string system = " --logged system.nodes=1 --logged system.amps_per_node=4";
+  for (const auto& [column, value] : {std::pair("TotalFirstRespTime", "62.5"),
+                                      {"ElapsedTime", " 0:01:02.500000"},
+                                      {"ElapsedTime", "62.5"}}) {
+    write("few.csv", std::string("LogDate,StartTime,AMPCPUTime,") + column +
+                         "\n2025-06-20,2025-06-20 10:00:00,8," + value + "\n");
+    const nlohmann::json result = json("replay few.csv" + system)["result"];
+    EXPECT_NEAR(result["response_s"]["mean"], 62.5, 1e-6);
+    EXPECT_EQ(result["amp_tasks"], 4);
+  }
+  EXPECT_THAT(refusal("replay few.csv"),
+              AllOf(HasSubstr("NumOfActiveAMPs"), HasSubstr("system.amps_per_node")));
+  EXPECT_THAT(refusal_of("StartTime,AMPCPUTime\n2025-06-20 10:00:00,8\n"),
+              HasSubstr("no column FirstRespTime"));
+}
+
+TEST_F(LogTables, EqualRowsWithNoIdRepeatOnlyAcrossFiles) {
+  const std::string row = "2025-06-20 10:00:00,2025-06-20 10:00:01,1,0.5\n";
+  write("chunk.csv", "StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n" + row + row);
+  EXPECT_EQ(json("replay chunk.csv chunk.csv")["input"]["requests"], 2);
+}
+
+TEST_F(LogTables, ParallelStepsDataAndLabelsReachTheTrace) {
+  const WholeTrace log = read_bytes(
+      "StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime,MaxStepsInPar,ReqIOKB,ReqPhysIOKB,AcctString,"
+      "StatementType\n"
+      "2025-06-20 10:00:00,2025-06-20 10:00:10,4,8,3,99999,6144,$H$FIN,Select\n");
+  ASSERT_EQ(log.requests.at(0).steps.size(), 3);
+  EXPECT_TRUE(log.requests[0].steps[2].joins_previous);
+  EXPECT_FLOAT_EQ(log.requests[0].steps[2].io_mb, 2);
+  EXPECT_EQ(log.labels[0][kAccountLabel], "$H$FIN");
+  EXPECT_EQ(log.labels[0][kStatementLabel], "Select");
+}
+
+TEST_F(LogTables, ResUsageOrASystemRowMakesFlagsNeedless) {
+  const std::string spma =
+      "TheDate,TheTime,NodeID,NCPUs,VprocType1,Vproc1\n2025-06-21,000000,101,16,AMP,4\n2025-06-21,000000,109,"
+      "16,AMP,0\n";
+  write("spma.csv", spma + "2025-06-21,000000,102,16,AMP,4\n");
+  write("system.csv", "Nodes,AMPs,NCPUs\n2,8,16\n");
+  const nlohmann::json stated =
+      json("replay log.csv --set system.nodes=4 --logged system.nodes=2 --logged system.cores_per_node=16");
+  EXPECT_EQ(json("replay log.csv spma.csv --set system.nodes=4")["result"], stated["result"]);
+  EXPECT_EQ(json("replay system.csv log.csv --set system.nodes=4")["result"], stated["result"]);
+
+  write("mixed.csv", replaced(spma, "AMP,4", "AMP,3") + "2025-06-21,000000,102,24,AMP,5\n");
+  ASSERT_EQ(shell("ampflow import log.csv mixed.csv -o mixed.aft").status, 0);
+  const nlohmann::json mixed = json("replay log.csv mixed.csv --set awt.total=90");
+  EXPECT_THAT(mixed["input"]["notes"].dump(), HasSubstr("amps_per_node=5"));
+  EXPECT_EQ(json("replay mixed.aft --set awt.total=90")["system"], mixed["system"]);
+}
+
+TEST_F(LogTables, SummaryRowsAndUnloggedCpuReplayAsBackground) {
+  write(
+      "long.csv",
+      "StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n2025-06-20 10:00:00,2025-06-20 10:10:00,4,300\n");
+  write("summary.csv",
+        "CollectTimeStamp,SessionID,UserName,AppID,AcctString,QueryCount,QuerySeconds,AMPCPUTime\n"
+        "2025-06-20 10:10:00,1,A,B,C,100,200,100\n");
+  const nlohmann::json counted = json("replay long.csv summary.csv summary.csv");
+  EXPECT_THAT(counted["input"]["notes"].dump(), HasSubstr("hold 75% of the CPU"));
+  EXPECT_NEAR(counted["result"]["awt"]["held_s"], 4 * (600 + 200), 0.1);
+  EXPECT_NEAR(counted["result"]["response_s"]["mean"], 600, 1e-3);
+
+  write("spma.csv",
+        "TheDate,TheTime,Secs,NodeID,NCPUs,CPUUExec,CPUUServ\n2025-06-20,101000,600,1,4,30000,20000\n");
+  EXPECT_THAT(notes("long.csv spma.csv --out out"), HasSubstr("hold 60% of the CPU"));
+  double cpu_s = 0;
+  for (const CsvRow& row : read_csv("out/spma.csv")) cpu_s += std::stod(row.at("CPUUExec")) / 100;
+  EXPECT_NEAR(cpu_s, 500, 1);
+}
+
+}  // namespace
+}  // namespace ampflow::test
