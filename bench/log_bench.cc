@@ -153,7 +153,6 @@ void log_import(benchmark::State& state, double rush) {
     state.counters["libcsv_MB/s"] = size_mb / seconds_of([&] { split_with_libcsv(path); });
     state.counters["import_MB/s"] = size_mb / seconds_of([&] { reliance = import_log(path); });
   }
-  if (const char* kept = getenv("KEEP")) std::filesystem::copy(path, kept);
   std::filesystem::remove(path);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -163,7 +162,7 @@ void log_import(benchmark::State& state, double rush) {
 }
 
 BENCHMARK_CAPTURE(log_import, quiet, 1.0)->Arg(1'000'000)->Iterations(1)->Unit(benchmark::kSecond);
-BENCHMARK_CAPTURE(log_import, rush_hours, 1.75)
+BENCHMARK_CAPTURE(log_import, rush_hours, 1.42)
     ->Arg(1'000'000)
     ->Arg(10'000'000)
     ->Iterations(1)

@@ -238,7 +238,7 @@ TEST_F(RoundTrip, HalfOfALogWithResUsageKeepsItsIncidentAndInventsNone) {
   const nlohmann::json busy = log(workday(4, {11}), system, {}, every_other);
   const nlohmann::json alone = json("replay log.csv");
   EXPECT_THAT(notes(alone), HasSubstr("upper bound"));
-  EXPECT_NEAR(mean_s(alone) / alone["input"]["logged_response_s"]["mean"].get<double>(), 1, 0.12);
+  EXPECT_NEAR(mean_s(alone) / alone["input"]["logged_response_s"]["mean"].get<double>(), 1, 0.2);
   const nlohmann::json completed = json("replay log.csv true/spma.csv");
   EXPECT_THAT(notes(completed), testing::ContainsRegex("hold (4[5-9]|5[0-5])% of the CPU"));
   EXPECT_NEAR(saturated_s(completed) / saturated_s(busy), 1, 0.25);

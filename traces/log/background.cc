@@ -1,7 +1,6 @@
 #include "traces/log/background.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/limits.h"
 
@@ -9,8 +8,6 @@ namespace ampflow::traces {
 namespace {
 
 using Role = LoggedRequest::Role;
-
-bool can_be_copied(const LoggedRequest& request) { return request.role <= Role::kCall; }
 
 LoggedRequest made_up(Role role, Nanos start_ns, double length_s, double cpu_s, std::uint16_t amps) {
   const auto nanos = [](double time_s) {
@@ -46,12 +43,14 @@ std::size_t Background::period_after(Nanos at_ns) const {
   return std::ranges::upper_bound(periods_, at_ns, {}, &Period::to_ns) - periods_.begin();
 }
 
-void Background::spread(Nanos from_ns, Nanos to_ns, double cpu_s) {
+void Background::spread(Nanos from_ns, Nanos to_ns, double cpu_s, bool copyable) {
   to_ns = std::max(to_ns, from_ns + 1);
   for (Period& period : std::span(periods_).subspan(period_after(from_ns))) {
     if (period.from_ns >= to_ns) break;
     const Nanos within_ns = std::min(to_ns, period.to_ns) - std::max(from_ns, period.from_ns);
-    period.logged_s += cpu_s * static_cast<double>(within_ns) / static_cast<double>(to_ns - from_ns);
+    const double within_s = cpu_s * static_cast<double>(within_ns) / static_cast<double>(to_ns - from_ns);
+    period.logged_s += within_s;
+    if (copyable) period.copyable_s += within_s;
   }
 }
 
@@ -60,10 +59,10 @@ void Background::observe(const LoggedRequest& request) {
   logged_s_ += cpu_s;
   const std::size_t index = period_after(request.start_ns);
   if (index == periods_.size()) return;
-  spread(request.work.from_ns, request.work.to_ns, cpu_s);
+  spread(request.work.from_ns, request.work.to_ns, cpu_s, can_be_copied(request));
   if (request.start_ns < periods_[index].from_ns) return;
   periods_[index].parser_s += request.parser_cpu_s;
-  if (can_be_copied(request)) periods_[index].copyable_s += cpu_s;
+  if (can_be_copied(request)) periods_[index].begun_s += cpu_s;
 }
 
 void Background::add_summaries(Nanos from_ns, Nanos to_ns) {
@@ -79,7 +78,7 @@ void Background::add_summaries(Nanos from_ns, Nanos to_ns) {
     series_.push_back(
         {made_up(Role::kUnlogged, start_ns, summary.elapsed_s * each, summary.cpu_s * each, key.second),
          span_ns / count, count});
-    spread(start_ns, start_ns + span_ns, summary.cpu_s * within);
+    spread(start_ns, start_ns + span_ns, summary.cpu_s * within, false);
     summarized_s_ += summary.cpu_s * within;
   }
 }
@@ -110,13 +109,30 @@ void Background::clip_periods(Nanos from_ns, Nanos to_ns) {
 }
 
 // The operating system and the parser use CPU and no AWTs. The rest is taken to be like what was logged.
-void Background::fill(Period& period, double missing_s) {
+// Returns the CPU time that it leaves to copies.
+double Background::fill(Period& period, double missing_s) {
   constexpr double kCopiesMax = 10;
-  constexpr Nanos kOverheadStepNs = 5 * kSecond;
   const double of_requests_s = std::max(0.0, missing_s - period.service_s - period.parser_s);
   if (period.copyable_s > 0) period.copies = std::min(of_requests_s / period.copyable_s, kCopiesMax);
-  has_copies_ |= period.copies > 0;
-  const double overhead_s = missing_s - period.copies * period.copyable_s;
+  const double copied_s = period.copies * period.copyable_s;
+  add_overhead(period, missing_s - copied_s);
+  return copied_s;
+}
+
+// A request is copied by the period in which it begins, which is not always where its CPU went.
+void Background::fill_periods(double share_of_gaps) {
+  double wanted_s = 0;
+  double copied_s = 0;
+  for (Period& period : periods_) {
+    wanted_s += fill(period, std::max(0.0, period.busy_s - period.logged_s) * share_of_gaps);
+    copied_s += period.copies * period.begun_s;
+  }
+  has_copies_ = copied_s > 0;
+  for (Period& period : periods_) period.copies *= has_copies_ ? std::min(wanted_s / copied_s, 2.0) : 0;
+}
+
+void Background::add_overhead(const Period& period, double overhead_s) {
+  constexpr Nanos kOverheadStepNs = 5 * kSecond;
   if (overhead_s < 1e-6) return;
   const std::int64_t count = 1 + (period.to_ns - period.from_ns - 1) / kOverheadStepNs;
   const Nanos gap_ns = (period.to_ns - period.from_ns) / count;
@@ -142,10 +158,7 @@ void Background::finish(Nanos from_ns, Nanos to_ns, std::vector<std::string>& wo
     logged_share_ = known_share * logged_s_ / std::max(logged_s_ + summarized_s_, 1e-9);
   }
   // A request's CPU is not spread evenly over its time, so one period's surplus makes up for another's gap.
-  if (busy_s - known_s > kAccountingSlack * busy_s) {
-    for (Period& period : periods_)
-      fill(period, std::max(0.0, period.busy_s - period.logged_s) * (busy_s - known_s) / gaps_s);
-  }
+  if (busy_s - known_s > kAccountingSlack * busy_s) fill_periods((busy_s - known_s) / gaps_s);
   const auto workload = [&](bool needed, std::string_view name) {
     const auto number = static_cast<std::uint16_t>(std::ranges::find(workloads, name) - workloads.begin());
     if (needed && number == workloads.size()) workloads.emplace_back(name);
@@ -156,65 +169,6 @@ void Background::finish(Nanos from_ns, Nanos to_ns, std::vector<std::string>& wo
   };
   unlogged_workload_ = workload(has_copies_ || has(Role::kUnlogged), kUnloggedWorkload);
   overhead_workload_ = workload(has(Role::kOverhead), kOverheadWorkload);
-}
-
-Background::Reader::Reader(const OrderedLog& log, const Background& background, bool with_labels)
-    : log_(log, with_labels), background_(background) {
-  for (std::size_t series = 0; series < background.series_.size(); ++series)
-    due_.push({background.series_[series].first.start_ns, series, 0});
-}
-
-bool Background::Reader::next(LogEntry& entry) {
-  if (background_.empty()) return log_.next(entry);
-  if (!next_mixed(entry)) return false;
-  LoggedRequest& request = entry.request;
-  if (!request.is_background()) return true;
-  request.workload =
-      request.role == Role::kOverhead ? background_.overhead_workload_ : background_.unlogged_workload_;
-  request.session = kNoSession;
-  entry.labels = {};
-  return true;
-}
-
-// Requests of each size are copied in turn, so that the copies add up to the CPU that is missing.
-void Background::Reader::count_copies() {
-  const LoggedRequest& request = ahead_.request;
-  const std::size_t index = background_.period_after(request.start_ns);
-  if (!can_be_copied(request) || index == background_.periods_.size()) return;
-  const Period& period = background_.periods_[index];
-  if (request.start_ns < period.from_ns) return;
-  double& owed = owed_copies_[std::bit_width(static_cast<std::uint64_t>(request.work.cpu_ns))];
-  owed += period.copies;
-  copies_due_ = static_cast<int>(round_nanos(std::max(owed, 0.0)));
-  owed -= copies_due_;
-}
-
-bool Background::Reader::next_mixed(LogEntry& entry) {
-  if (ahead_given_ && copies_due_ > 0) {
-    --copies_due_;
-    entry = ahead_;
-    entry.request.role = Role::kUnlogged;
-    return true;
-  }
-  if (ahead_given_ && !ended_) {
-    ended_ = !log_.next(ahead_);
-    ahead_given_ = ended_;
-  }
-  if (!due_.empty() && (ended_ || due_.top().at_ns < ahead_.request.start_ns)) {
-    const Due due = due_.top();
-    due_.pop();
-    const Series& series = background_.series_[due.series];
-    if (due.sent + 1 < series.count) due_.push({due.at_ns + series.gap_ns, due.series, due.sent + 1});
-    entry.request = series.first;
-    entry.steps.clear();
-    for (Nanos* time_ns : {&entry.request.start_ns, &entry.request.work.from_ns, &entry.request.work.to_ns})
-      *time_ns += due.sent * series.gap_ns;
-    return true;
-  }
-  if (ended_) return false;
-  count_copies();
-  entry = ahead_;
-  return ahead_given_ = true;
 }
 
 }  // namespace ampflow::traces

@@ -1,6 +1,6 @@
 #pragma once
 #include <array>
-#include <queue>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,6 +22,7 @@ class Background {
 
   // Of the system's CPU time, what the log holds; 0 if that is not known.
   [[nodiscard]] double logged_share() const { return logged_share_; }
+  [[nodiscard]] bool has_copies() const { return has_copies_; }
   [[nodiscard]] bool empty() const { return series_.empty() && !has_copies_; }
 
   // The log with the background in it, in order of start.
@@ -31,25 +32,22 @@ class Background {
     bool next(LogEntry& entry);
 
    private:
+    // A request that is to come, and how often.
     struct Due {
-      Nanos at_ns;
-      std::size_t series;
-      std::int64_t sent;
-
-      auto operator<=>(const Due&) const = default;
+      LogEntry entry;
+      Nanos gap_ns;
+      std::int64_t left;
     };
 
-    bool next_mixed(LogEntry& entry);
-    void count_copies();
+    void take_due(LogEntry& entry);
+    void plan_copies(const LogEntry& entry);
 
     OrderedLog::Reader log_;
     const Background& background_;
     LogEntry ahead_;  // the log's next
-    bool ahead_given_ = true;
-    bool ended_ = false;
-    int copies_due_ = 0;
+    bool has_ahead_ = false;
     std::array<double, 65> owed_copies_{};  // by the size of a request's CPU time
-    std::priority_queue<Due, std::vector<Due>, std::greater<>> due_;
+    std::multimap<Nanos, Due> due_;
   };
 
  private:
@@ -60,7 +58,8 @@ class Background {
     double service_s;
     double logged_s = 0;  // on the AMPs, and counted in summaries
     double parser_s = 0;
-    double copyable_s = 0;  // of the requests that begin in it
+    double copyable_s = 0;  // the part of logged_s that is of plain requests
+    double begun_s = 0;     // all CPU time of those that begin in it
     double copies = 0;      // to make of each of those
   };
   // Like requests at even gaps.
@@ -70,11 +69,16 @@ class Background {
     std::int64_t count;
   };
 
+  static bool can_be_copied(const LoggedRequest& request) {
+    return request.role <= LoggedRequest::Role::kCall;
+  }
   [[nodiscard]] std::size_t period_after(Nanos at_ns) const;
-  void spread(Nanos from_ns, Nanos to_ns, double cpu_s);
+  void spread(Nanos from_ns, Nanos to_ns, double cpu_s, bool copyable);
   void add_summaries(Nanos from_ns, Nanos to_ns);
   void clip_periods(Nanos from_ns, Nanos to_ns);
-  void fill(Period& period, double missing_s);
+  void fill_periods(double share_of_gaps);
+  double fill(Period& period, double missing_s);
+  void add_overhead(const Period& period, double overhead_s);
 
   const UsageTables* usage_ = nullptr;
   Nanos offset_ns_ = 0;

@@ -11,7 +11,7 @@ namespace ampflow::traces {
 // disk. docs/calibration.md gives the rules.
 class Calibration {
  public:
-  static constexpr std::size_t kDefaultStretchRuns = 200'000;
+  static constexpr std::size_t kDefaultStretchRuns = 100'000;
 
   Calibration(const OrderedLog& log, const Background& background, const LoggedSystem& system,
               std::size_t stretch_runs = kDefaultStretchRuns);
@@ -52,9 +52,12 @@ class Calibration {
   std::vector<double> stream_waits_s;  // by TPump job: what was taken out of its packs
 
  private:
+  void keep(const Stretch& stretch);
   void add_up(const Run& run);
 
   Spool shapes_;
+  std::uint64_t written_ = 0;
+  std::vector<Shape> unwritten_;
   // Those of steps that began long after their request, and so were found after their turn.
   std::map<std::uint64_t, Shape> late_;
 };

@@ -8,8 +8,9 @@ namespace ampflow::traces {
 namespace {
 
 constexpr float kNotShort = 1e12F;
-constexpr int kRounds = 5;
-constexpr std::uint64_t kSlotsPerRun = 16;  // on average, which bounds the cost
+constexpr int kRounds = 4;
+constexpr int kWarmRounds = 2;             // from the levels of an earlier solution
+constexpr std::uint64_t kSlotsPerRun = 8;  // on average, which bounds the cost
 constexpr double kFullShare = 0.9;
 // By Priority. Tactical and SLG work is served before the rest, which large weights come close to.
 constexpr std::array<float, kPriorityNames.size()> kWeights = {4096, 128, 8, 4, 2, 1};
@@ -101,27 +102,24 @@ CpuLevels::Gain CpuLevels::gain(const Task& task, float want) const {
 
 // One step of Newton's method in every slot.
 void CpuLevels::fit_levels() {
-  std::vector<float> unslowed_cpu_s(levels_.size());
-  std::vector<float> slowed_weight(levels_.size());
-  std::vector<float> weight(levels_.size());
+  std::ranges::fill(unslowed_cpu_s_, 0);
+  std::ranges::fill(slowed_claims_s_, 0);
   for (const Task& task : tasks_) {
     const float want = task.want * task.spread * task.presence;
     const float claim = task.weight * task.spread * task.presence;
     const float enough = task.want / task.weight;
     for_slots(task, [&, enough, want, claim](std::size_t slot, float time_s) {
       const auto slowed = static_cast<float>(levels_[slot] < enough);
-      unslowed_cpu_s[slot] += (1 - slowed) * want * time_s;
-      slowed_weight[slot] += slowed * claim * time_s;
-      weight[slot] += claim * time_s;
+      unslowed_cpu_s_[slot] += (1 - slowed) * want * time_s;
+      slowed_claims_s_[slot] += slowed * claim * time_s;
     });
   }
   for (std::size_t slot = 0; slot < levels_.size(); ++slot) {
-    const float supply_s = static_cast<float>(system_.cores) * lengths_s_[slot];
-    const float left_s = supply_s - unslowed_cpu_s[slot];
-    if (slowed_weight[slot] > 0) {
-      levels_[slot] = std::max(left_s / slowed_weight[slot], supply_s / weight[slot]);
+    const float left_s = static_cast<float>(system_.cores) * lengths_s_[slot] - unslowed_cpu_s_[slot];
+    if (slowed_claims_s_[slot] > 0) {
+      levels_[slot] = std::max(left_s / slowed_claims_s_[slot], least_levels_[slot]);
     } else {
-      levels_[slot] = left_s >= 0 ? kNotShort : supply_s / weight[slot];
+      levels_[slot] = left_s >= 0 ? kNotShort : least_levels_[slot];
     }
   }
 }
@@ -154,23 +152,23 @@ void CpuLevels::fit_want(Task& task) {
   runs_[task.run].cpu_share = want > task.average ? want : 0;
 }
 
-double CpuLevels::find_cores_peak() const {
-  std::vector<double> used(levels_.size() + 1);  // changes in the cores used, from slot to slot
-  std::vector<double> partly_used(levels_.size());
+// In each slot, the average over time of the sum of amount(task) over the tasks that are running.
+std::vector<double> CpuLevels::averages(const auto& amount) const {
+  std::vector<double> changes(levels_.size() + 1);
+  std::vector<double> sums(levels_.size());  // at first, of the tasks that are there for part of it
   for (const Task& task : tasks_) {
-    const double cores = double{task.average} * task.spread * task.presence;
-    partly_used[task.last_slot] += cores * task.last_s;
+    const double value = double{amount(task)} * task.spread * task.presence;
+    sums[task.last_slot] += value * task.last_s;
     if (task.first_slot == task.last_slot) continue;
-    partly_used[task.first_slot] += cores * task.first_s;
-    used[task.first_slot + 1] += cores;
-    used[task.last_slot] -= cores;
+    sums[task.first_slot] += value * task.first_s;
+    changes[task.first_slot + 1] += value;
+    changes[task.last_slot] -= value;
   }
-  double peak = 0;
-  for (std::size_t slot = 0; slot < levels_.size(); ++slot) {
-    used[slot + 1] += used[slot];
-    if (lengths_s_[slot] > 0) peak = std::max(peak, used[slot] + partly_used[slot] / lengths_s_[slot]);
+  for (std::size_t slot = 0; slot < sums.size(); ++slot) {
+    changes[slot + 1] += changes[slot];
+    sums[slot] = lengths_s_[slot] > 0 ? changes[slot] + sums[slot] / lengths_s_[slot] : 0;
   }
-  return peak;
+  return sums;
 }
 
 // A long run reaches into times whose other runs are not in the stretch. They are taken as typical of it.
@@ -193,12 +191,18 @@ bool CpuLevels::solve() {
     run.speed_hidden = false;
   }
   make_tasks();
-  cores_peak_ = find_cores_peak() / kFullShare;
+  cores_peak_ = std::ranges::max(averages([](const Task& task) { return task.average; })) / kFullShare;
   if (cores_peak_ <= system_.cores) return false;
 
+  const bool warm = !least_levels_.empty();
+  for (std::vector<float>* by_slot : {&least_levels_, &unslowed_cpu_s_, &slowed_claims_s_})
+    by_slot->resize(levels_.size());
+  std::ranges::transform(
+      averages([](const Task& task) { return task.weight; }), least_levels_.begin(),
+      [&](double weight) { return static_cast<float>(system_.cores / std::max(weight, 1e-3)); });
   for (Task& task : tasks_) task.want = task.likely;
-  for (int round = 0; round < kRounds; ++round) {
-    for (int step = 0; step < (round == 0 ? 4 : 2); ++step) fit_levels();
+  for (int round = 0; round < (warm ? kWarmRounds : kRounds); ++round) {
+    for (int step = 0; step < (round == 0 && !warm ? 4 : 2); ++step) fit_levels();
     extend_levels();
     for (Task& task : tasks_) fit_want(task);
   }

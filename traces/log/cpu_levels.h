@@ -54,7 +54,7 @@ class CpuLevels {
   [[nodiscard]] Gain gain(const Task& task, float want) const;
   void fit_levels();
   void extend_levels();
-  [[nodiscard]] double find_cores_peak() const;
+  [[nodiscard]] std::vector<double> averages(const auto& amount) const;
   void fit_want(Task& task);
 
   std::span<Run> runs_;
@@ -66,6 +66,9 @@ class CpuLevels {
   std::size_t seen_from_ = 0;  // the slots in which all runs are known
   std::size_t seen_to_ = 0;
   std::vector<float> levels_;
+  std::vector<float> least_levels_;  // if every task were slowed
+  std::vector<float> unslowed_cpu_s_;
+  std::vector<float> slowed_claims_s_;
   std::vector<Task> tasks_;
   double cores_peak_ = 0;
 };

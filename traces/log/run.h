@@ -51,6 +51,9 @@ struct Shape {
   float working_awts = 1;  // those that are not receivers
 };
 
+// The waits that a run is known to have been free of.
+enum class Quiet : std::uint8_t { kOfNone, kOfAwts, kOfAll };
+
 // A LoggedWork as calibration sees it. Times are seconds, and leave out its messages.
 struct Run {
   double from_s = 0;
@@ -84,6 +87,7 @@ struct Run {
   Shape shape{};
   double wait_s = 0;
   double cpu_share = 0;  // of a core, wanted on its busiest AMP; 0 unless CPU was short
+  Quiet quiet = Quiet::kOfNone;
   bool met_queue = false;
   bool speed_hidden = false;
 
@@ -106,7 +110,12 @@ struct Stretch {
   std::vector<Run> runs;
   double seen_from_s = -kForever;
   double seen_to_s = kForever;
+  // It settles the runs that begin between these two, which are nearly all that remain before own_end.
+  double own_from_s = -kForever;
+  double own_to_s = kForever;
+  std::uint64_t own_end = 0;  // a position
 
+  [[nodiscard]] bool owns(const Run& run) const { return run.from_s >= own_from_s && run.from_s < own_to_s; }
   [[nodiscard]] bool sees_all_of(const Run& run) const {
     return run.from_s >= seen_from_s && run.to_s <= seen_to_s;
   }

@@ -192,6 +192,8 @@ bool Settling::heed_queue_evidence() {
   constexpr double kCasesMin = 20;
   constexpr double kWaitedMin = 0.25;
   constexpr double kClearlyOver = 1.1;
+  // Copies of requests stand in for others, and are no evidence of what ran together.
+  if (log_.background.has_copies()) return false;
   const Congestion& congestion = log_.calibration->congestion;
   std::vector<std::string> passers;
   double passers_held_s = 0;

@@ -121,7 +121,7 @@ bool learn_from_each_other(Stretch& stretch, const AwtLoad& load) {
 
 }  // namespace
 
-void learn_quiet_times(Stretch& stretch, const LoggedSystem& system, QuietTimes& quiet) {
+void mark_quiet_runs(Stretch& stretch, const LoggedSystem& system) {
   constexpr double kBusyShare = 0.8;
   constexpr double kNegligible = 0.02;
   const std::span<Run> runs = stretch.runs;
@@ -136,12 +136,11 @@ void learn_quiet_times(Stretch& stretch, const LoggedSystem& system, QuietTimes&
   const std::vector<double> busy_s =
       timeline.time_while([&](std::size_t gap) { return cores[gap] > kBusyShare * system.cores; });
   for (std::size_t index = 0; index < runs.size(); ++index) {
-    const Run& run = runs[index];
-    if (!load.never_waited(index) || !stretch.sees_all_of(run)) continue;
-    quiet.add_hold(run);
+    Run& run = runs[index];
+    if (!load.never_waited(index) || !stretch.owns(run) || !stretch.sees_all_of(run)) continue;
     const bool cores_free = timeline.within(index, busy_s) <= kNegligible * run.length_s();
     // Runs that queue use their CPU in less time than they seem to.
-    if (cores_free && (!run.met_queue || system.cores == kForever)) quiet.add(run, run.work_s());
+    run.quiet = cores_free && (!run.met_queue || system.cores == kForever) ? Quiet::kOfAll : Quiet::kOfAwts;
   }
 }
 

@@ -7,8 +7,8 @@
 // Takes out of the runs of one stretch of a log the waits that a replay will put back.
 namespace ampflow::traces {
 
-// Adds the runs that nothing held up.
-void learn_quiet_times(Stretch& stretch, const LoggedSystem& system, QuietTimes& quiet);
+// Sets `quiet` in the runs that the stretch owns.
+void mark_quiet_runs(Stretch& stretch, const LoggedSystem& system);
 
 struct Congestion {
   double cores_peak = 0;
