@@ -35,7 +35,7 @@ struct Holder {
   bool was_stopped = false;  // its request met a stop of the whole system
   std::uint16_t table = 0;
   int heavy_amp = 0;  // where its step's work lies, if that is uneven or narrow
-  double skew = 0;    // the share of the hold that an even spread of the step would save
+  double skew = 0;    // the share of the hold that is more than the step's other AMPs have
   double speed = 1;
   Wants wants{};
 };
@@ -44,7 +44,8 @@ struct Sighting {
   Nanos at_ns = 0;
   Nanos stands_for_ns = 0;  // of its node's saturated time
   int amp = 0;
-  int typical_inuse = 0;       // the median on the node's other AMPs
+  int typical_inuse = 0;  // the median on the node's other AMPs
+  int queued = 0;
   unsigned waiting_types = 0;  // a bit for each WorkType that is queued on the AMP
   std::vector<Holder> holders{};
 };

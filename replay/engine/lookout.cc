@@ -21,8 +21,8 @@ void describe_spread(const System& system, const RoutedStep& routed, int amp, Ho
         std::ranges::max({int{demand.hot_amp}, system.tables[demand.table].heaviest_amp}, {}, demand_ns);
   }
   const auto heavy_ns = static_cast<double>(demand_ns(holder.heavy_amp));
-  const double even_ns = summed_demand_ns(routed.step, amps.count) / amps.count;
-  if (heavy_ns > even_ns + 1) holder.skew = 1 - even_ns / heavy_ns;
+  const double others_ns = (summed_demand_ns(routed.step, amps.count) - heavy_ns) / (amps.count - 1);
+  if (heavy_ns > others_ns + 1) holder.skew = 1 - others_ns / heavy_ns;
 }
 
 }  // namespace

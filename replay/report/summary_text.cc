@@ -231,7 +231,7 @@ std::vector<std::pair<std::string, std::string>> heading(const Summary& summary)
 std::string doubt(const Summary& summary) {
   if (summary.at_two_awts == nullptr) return "";
   return fmt::format(
-      "That is with 1 AWT for each request on each AMP, as the log does not show the number. With 2, {} The "
+      "This is with 1 AWT for each request on each AMP, as the log does not show the number. With 2, {} The "
       "p95 "
       "response time was then {}.",
       Verdict(*summary.at_two_awts).when, duration(summary.at_two_awts->score.all.response.percentile_s(95)));

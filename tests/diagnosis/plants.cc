@@ -99,6 +99,9 @@ class Garden {
     flow("victims", 500, 5, 50, {{.each_s = 0.05}});
     plant("a few long requests before many short ones", "concurrency");
     flow("guilty", 120, 0, 5, {{.each_s = 20}});
+    flow("loads", 5, 0, 0, {{.kind = "fastload_load", .each_s = 200}});
+    plant("a burst beside FastLoads", "concurrency");
+    flow("guilty", 120, 0, 5, {{.each_s = 20}});
     plant("a burst long after a failure", "concurrency", fault("amp=1", -45, -40));
   }
 
@@ -166,6 +169,9 @@ class Garden {
     flow("guilty", 15, 0, 10, {{.kind = "multiload_acquire", .each_s = 200}});
     flow("victims", 200, 10, 100, {{.each_s = 17}});
     plant("MultiLoads", "loads", "--set utilities.max_load_tasks=15");
+    flow("guilty", 5, 0, 10, {{.kind = "fastload_load", .each_s = 200}});
+    flow("victims", 24, 10, 10, {{.kind = "redistribute", .each_s = 35}});
+    plant("as many FastLoads as the default allows, on a full system", "loads");
     flow("guilty", 28, 0, 10, {{.kind = "fastexport_select", .each_s = 100}});
     plant("FastExports", "loads", "--set utilities.max_load_tasks=30 --set utilities.max_load_awt=48");
   }

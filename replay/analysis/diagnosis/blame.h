@@ -14,6 +14,7 @@ inline constexpr auto kCauseNames =
 // The AWT time that one cause accounts for.
 struct Charge {
   double weight = 0;
+  double tipped_s = 0;  // the time in which the queue would have fitted in its AWTs
   Suspects culprits;
   Votes places;  // for skew the AMP, for CPU the Resource, for a failure its index in System::faults
   Votes tables;
@@ -34,6 +35,7 @@ struct Blame {
     holders.add(more.holders);
     for (int cause = 0; cause < kCauses; ++cause) {
       charges[cause].weight += more.charges[cause].weight;
+      charges[cause].tipped_s += more.charges[cause].tipped_s;
       charges[cause].culprits.add(more.charges[cause].culprits);
       charges[cause].places.add(more.charges[cause].places);
       charges[cause].tables.add(more.charges[cause].tables);

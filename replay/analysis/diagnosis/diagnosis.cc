@@ -12,13 +12,16 @@ using LabelsByPosition = std::map<std::uint64_t, std::string>;
 constexpr std::size_t kPartiesListed = 10;
 // Ordinary work fills whatever the cause leaves, so a cause need not hold most of the AWTs.
 constexpr double kDecisiveShare = 1.0 / 3;
+// Less will do if the queue would mostly have fitted in those that it has.
+constexpr double kTippingShare = 1.0 / 6;
 
 Cause main_cause(const Blame& blame) {
   const auto* const heaviest =
       std::ranges::max_element(blame.charges.begin() + 1, blame.charges.end(), {}, &Charge::weight);
-  return heaviest->weight >= kDecisiveShare * blame.holders.workloads().total()
-             ? static_cast<Cause>(heaviest - blame.charges.begin())
-             : kConcurrency;
+  const auto cause = static_cast<Cause>(heaviest - blame.charges.begin());
+  const bool tips = heaviest->tipped_s >= blame.seen_s / 2;
+  const double needed = (tips ? kTippingShare : kDecisiveShare) * blame.holders.workloads().total();
+  return heaviest->weight >= needed ? cause : kConcurrency;
 }
 
 void list_requests(const Blame& blame, LabelsByPosition& labels) {

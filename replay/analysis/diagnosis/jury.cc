@@ -1,6 +1,7 @@
 #include "replay/analysis/diagnosis/jury.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace ampflow::analysis {
@@ -13,6 +14,18 @@ constexpr double kSlowSpeed = 0.9;
 constexpr int kChanceDeviations = 5;
 
 bool is_slowed(const Holder& holder) { return holder.state == State::kWorking && holder.speed < kSlowSpeed; }
+
+bool is_locked(const Holder& holder) { return holder.state == State::kLocked; }
+
+// A full queue hides more behind its gate, and new work has its limit however many AWTs are free.
+bool queue_fits_without(const Sighting& sighting, const System& system, auto is_gone) {
+  const auto new_work = std::ranges::count_if(sighting.holders, [&](const Holder& holder) {
+    return holder.state != State::kReceiving && !std::invoke(is_gone, holder);
+  });
+  return sighting.queued < system.flow.queue_limit &&
+         sighting.queued <= std::ranges::count_if(sighting.holders, is_gone) &&
+         sighting.queued + new_work <= system.awt.limit[kWork00];
+}
 
 int median_peak(std::span<const AmpSample> amps) {
   std::vector<int> peaks(amps.size());
@@ -42,7 +55,8 @@ Resource fullest_resource(const NodeSpec& node, const NodeSample& sample) {
 struct Jury::Scene {
   double crowding = 0;
   Resource resource = kCpu;
-  double slowed = 0;  // the share of the working tasks
+  bool amps_have_moved = false;  // to or from the node
+  double slowed = 0;             // the share of the working tasks
   double mean_speed = 0;
   double use = 0;  // of `resource`, by all of them
 
@@ -70,7 +84,10 @@ Blame Jury::judge(const Period& period) {
     // out for a moment.
     const double severity =
         static_cast<double>(period.amps[sighting.amp].saturated_ns + 1) / static_cast<double>(worst_ns + 1);
-    charge(sighting, scene, to_seconds(sighting.stands_for_ns) * severity * severity, blame);
+    const double weight = to_seconds(sighting.stands_for_ns) * severity * severity;
+    charge(sighting, scene, weight, blame);
+    if (queue_fits_without(sighting, system_, &Holder::is_load)) blame.charges[kLoads].tipped_s += weight;
+    if (queue_fits_without(sighting, system_, is_locked)) blame.charges[kLocks].tipped_s += weight;
   }
   return blame;
 }
@@ -78,7 +95,8 @@ Blame Jury::judge(const Period& period) {
 Jury::Scene Jury::scene_of(const Sighting& sighting, const Period& period, int typical_peak) const {
   const int node = system_.node_of(sighting.amp);
   Scene scene{.crowding = crowding(sighting, std::min(sighting.typical_inuse, typical_peak)),
-              .resource = fullest_resource(system_.nodes[node], period.nodes[node])};
+              .resource = fullest_resource(system_.nodes[node], period.nodes[node]),
+              .amps_have_moved = period.nodes[node].amps != system_.nodes[node].amps};
   int working = 0;
   int slowed = 0;
   for (const Holder& holder : sighting.holders) {
@@ -110,7 +128,7 @@ void Jury::find_fault(const Sighting& sighting, Scene& scene) const {
       remote = 1.0 / system_.cluster_size;
     } else if (fault.part == Fault::Part::kBynet) {
       here = scene.resource == kBynet ? scene.slowed : 0;
-    } else if (system_.hot_standby == 0) {
+    } else if (system_.hot_standby == 0 || scene.amps_have_moved) {
       const int clique = system_.nodes[system_.node_of(sighting.amp)].clique;
       here = clique == system_.nodes[fault.number].clique ? scene.slowed : 0;
     }
@@ -144,7 +162,7 @@ Jury::Shares Jury::shares_of(const Holder& holder, const Scene& scene) {
     left -= left * share;
   };
   const bool receives = holder.state == State::kReceiving;
-  take(kLocks, holder.state == State::kLocked ? 1 : 0);
+  take(kLocks, is_locked(holder) ? 1 : 0);
   take(kFailure, std::max(scene.fault_here, receives ? scene.fault_remote : 0));
   take(kLoads, holder.is_load ? 1 : 0);
   take(kSkew, holder.skew);

@@ -55,6 +55,7 @@ class Glancer {
     for (int type = 0; type < kWorkTypes; ++type) {
       const LaneMask waiting = block.queues.waiting(static_cast<WorkType>(type));
       glance.sighting.waiting_types |= (waiting >> place.lane & 1) << type;
+      glance.sighting.queued += block.queues.depths(static_cast<WorkType>(type))[place.lane];
     }
     list_tasks(node, place, glance.tasks);
     node.looks.found_queues(static_cast<int>(saturated_.size()));

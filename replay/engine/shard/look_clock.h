@@ -14,6 +14,7 @@ class LookClock {
       : due_ns_(system.looks_from_ns),
         from_ns_(system.looks_from_ns),
         interval_ns_(system.interval_ns),
+        eighths_alone_(std::min<Nanos>(1 + std::ssize(system.nodes) / 64, 8)),
         eighths_in_a_crowd_(std::min<Nanos>(std::ssize(system.nodes), 24)),
         // Out of step with its neighbours, so that together they see more.
         least_gap_ns_((4 + node % 12) * kMillisecond * (1 + std::ssize(system.nodes) / 8)) {}
@@ -37,7 +38,7 @@ class LookClock {
   void found_queues(int amps) {
     last_look_ns_ = due_ns_;
     seen_ns_ += gap_ns_;
-    const Nanos grown_ns = std::min(seen_ns_, kDay) / 8 * (amps > 2 ? eighths_in_a_crowd_ : 1);
+    const Nanos grown_ns = std::min(seen_ns_, kDay) / 8 * (amps > 2 ? eighths_in_a_crowd_ : eighths_alone_);
     gap_ns_ = std::max({least_gap_ns_, std::min(grown_ns, interval_ns_ / 4), seen_ns_ / 32});
     due_ns_ += gap_ns_;
   }
@@ -46,6 +47,8 @@ class LookClock {
   Nanos due_ns_;
   Nanos from_ns_;
   Nanos interval_ns_;
+  // A gap is so many eighths of the time seen. Many nodes each look less, which bounds the sightings.
+  Nanos eighths_alone_;
   Nanos eighths_in_a_crowd_;
   Nanos least_gap_ns_;
   Nanos gap_ns_ = least_gap_ns_;

@@ -1,17 +1,9 @@
 // The chart page of a sweep or a sizing.
-import { badge, bullets, element, embeddedData, footer, masthead, name, section, table } from "./dom.js";
-import { counted, duration, grouped } from "./format.js";
-import { COLORS, SERIES_COLORS, axis, limitLine, plot } from "./plot.js";
-/** @import uPlot from "uplot" */
-/** @import {Result, Run, Study} from "./types.js" */
-
-/**
- * @typedef {object} Measure
- * @property {string} field
- * @property {string} title
- * @property {(run: Run) => number | undefined} of
- * @property {number} [limit]
- */
+import { badge, bullets, element, embeddedData, footer, masthead, prose, section, table } from "./dom.js";
+import { counted, grouped } from "./format.js";
+import { SERIES_COLORS } from "./plot.js";
+import { Lines, formatOf, settingsText, valueText } from "./run_lines.js";
+/** @import {Measure, Run, Study} from "./types.js" */
 
 /** @type {Measure[]} */
 const USUAL_MEASURES = [
@@ -21,16 +13,6 @@ const USUAL_MEASURES = [
   { field: "makespan_s", title: "First arrival to last response", of: (run) => run.result?.makespan_s },
 ];
 const ROWS_SHOWN_MAX = 1000;
-
-/** @param {unknown} value */
-const valueText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-/**
- * @param {Record<string, unknown>} settings
- * @param {string[]} keys
- */
-const settingsText = (settings, keys) => keys.map((key) => `${key} = ${valueText(settings[key])}`).join(", ");
-/** @param {Measure} measure */
-const formatOf = ({ field }) => (/_s(\.\w+)?$/.test(field) && !field.endsWith("_per_s") ? duration : grouped);
 
 /**
  * Those of the goals come first.
@@ -51,130 +33,9 @@ function measuresOf({ runs }) {
   ];
 }
 
-/** The runs as lines: the key with the most values goes across, and there is a line for each setting of the rest. */
-class Lines {
-  /** @param {Study} study */
-  constructor({ varied, runs }) {
-    /** @param {string} key */
-    const valuesOf = (key) => [...new Set(runs.map((run) => valueText(run.settings[key])))];
-    this.key = varied.reduce((best, key) => (valuesOf(key).length > valuesOf(best).length ? key : best));
-    this.values = valuesOf(this.key);
-    this.numeric = runs.every((run) => typeof run.settings[this.key] === "number");
-    if (this.numeric) this.values.sort((a, b) => Number(a) - Number(b));
-    this.xs = this.values.map((value, at) => (this.numeric ? Number(value) : at));
-
-    const others = varied.filter((key) => key !== this.key);
-    /** @type {Map<string, Map<string, Run>>} by the other settings, and then by the value across */
-    this.runs = new Map();
-    for (const run of runs) {
-      const label = settingsText(run.settings, others);
-      this.runs.set(label, (this.runs.get(label) ?? new Map()).set(valueText(run.settings[this.key]), run));
-    }
-  }
-
-  /**
-   * @param {HTMLElement} holder
-   * @param {Measure} measure
-   */
-  draw(holder, measure) {
-    const show = formatOf(measure);
-    const lines = [...this.runs].slice(0, SERIES_COLORS.length);
-    const ys = lines.map(([, runs]) =>
-      this.values.map((value) => {
-        const run = runs.get(value);
-        return (run && measure.of(run)) ?? null;
-      }),
-    );
-    const all = [...ys.flat(), measure.limit ?? null].filter((y) => y !== null);
-    const [least, most] = [Math.min(...all), Math.max(0, ...all)];
-    const logarithmic = least > 0 && most > 50 * least;
-    const [first, last] = [this.xs[0], this.xs[this.xs.length - 1]];
-    const margin = (last - first) / 25 || 1;
-
-    /** @type {Omit<uPlot.Options, "width">} */
-    const options = {
-      height: 260,
-      padding: [18, 12, 0, 0],
-      scales: {
-        x: { time: false, range: [first - margin, last + margin] },
-        y: logarithmic ? { distr: 3 } : { range: [0, most * 1.05 || 1] },
-      },
-      axes: [this.#axisAcross(), axisUp(show, logarithmic, most)],
-      series: [
-        { label: this.key, value: (_chart, _x, _series, at) => (at === null ? "" : this.values[at]) },
-        ...lines.map(([label], at) => lineOf(label || measure.title, SERIES_COLORS[at], show)),
-      ],
-      cursor: { y: false, drag: { x: false }, sync: { key: "runs" } },
-      hooks: {
-        draw:
-          measure.limit === undefined
-            ? []
-            : [limitLine(measure.limit, `goal: ${show(measure.limit)}`, COLORS.red)],
-      },
-    };
-    plot(holder, options, [this.xs, ...ys]);
-  }
-
-  /** Ticks stand at the values that were replayed, as far as their labels have room. */
-  #axisAcross() {
-    return axis({
-      label: this.key,
-      labelFont: "12px system-ui, sans-serif",
-      labelSize: 18,
-      size: 28,
-      splits: (chart) => {
-        const room = 16 + 7 * Math.max(...this.values.map((value) => value.length));
-        let taken = -Infinity;
-        return this.xs.filter((x) => {
-          const place = chart.valToPos(x, "x");
-          if (place - taken < room) return false;
-          taken = place;
-          return true;
-        });
-      },
-      values: (_chart, ticks) => ticks.map((x) => this.values[this.xs.indexOf(x)]),
-    });
-  }
-}
-
-/**
- * @param {(value: number) => string} show
- * @param {boolean} logarithmic
- * @param {number} most
- */
-function axisUp(show, logarithmic, most) {
-  const common = {
-    size: 66,
-    values: (/** @type {uPlot} */ _chart, /** @type {(number | null)[]} */ ticks) =>
-      ticks.map((y) => (y === null ? "" : show(y))),
-  };
-  if (logarithmic) return axis({ ...common, grid: { show: false } });
-  const unit = show !== duration || most < 100 ? 1 : most < 7200 ? 60 : 3600;
-  const powers = Array.from({ length: 18 }, (_, power) => unit * Number(`1e${power - 5}`));
-  return axis({
-    ...common,
-    space: 40,
-    ...(unit > 1 && { incrs: powers.flatMap((step) => [step, 2 * step, 5 * step]).filter(Number.isInteger) }),
-  });
-}
-
-/**
- * @param {string} label
- * @param {string} stroke
- * @param {(value: number) => string} show
- * @returns {uPlot.Series}
- */
-const lineOf = (label, stroke, show) => ({
-  label,
-  stroke,
-  width: 2,
-  points: { show: true, size: 6, fill: stroke },
-  value: (_chart, y) => (y === null ? "" : show(y)),
-});
-
 /** @param {Run} run */
-function outcomeOf({ result, goals, refused }) {
-  if (!result) return name(`refused: ${refused}`);
+function outcomeOf({ result, goals }) {
+  if (!result) return badge("refused", "plain");
   if (goals) {
     const made = badge(goals.met ? "meets the goals" : "misses", goals.met ? "good" : "bad");
     made.title = goals.obstacles.join(" ");
@@ -203,6 +64,7 @@ function runsSection({ varied, runs, answer }, measures) {
     }),
   ]);
   const made = table([...varied, "", ...measures.map(({ title }) => `>${title}`)], rows);
+  const refusals = new Set(shown.flatMap(({ refused }) => (refused ? [`Refused: ${refused}`] : [])));
   const chosen = shown.findIndex(
     (run) => answer && settingsText(run.settings, varied) === settingsText(answer, varied),
   );
@@ -211,16 +73,18 @@ function runsSection({ varied, runs, answer }, measures) {
     "Every run",
     runs.length > shown.length ? `The first ${grouped(shown.length)}; the JSON has them all.` : "",
     made,
+    bullets([...refusals]),
   );
 }
 
 /** @param {Study} study */
 function mastheadOf({ command, input, what_if = [], varied, runs, answer }) {
   const judged = runs.find((run) => run.goals)?.goals?.checks;
-  const passed = runs.filter((run) => (judged ? run.goals?.met : run.result?.verdict === "clear")).length;
+  const replayed = runs.filter((run) => run.result);
+  const passed = replayed.filter((run) => (judged ? run.goals?.met : run.result?.verdict === "clear")).length;
   const title = {
     size: answer ? `${settingsText(answer, varied)} meets the goals` : "No value meets the goals",
-    sweep: `${grouped(passed)} of ${counted(runs.length, "run")} ${judged ? "met the goals" : "never ran out of AWTs"}`,
+    sweep: `${grouped(passed)} of ${counted(replayed.length, "run")} ${judged ? "met the goals" : "never ran out of AWTs"}`,
   }[command];
   /** @type {[string, string][]} */
   const facts = [
@@ -244,10 +108,14 @@ function drawStudy(study) {
   const lines = new Lines(study);
   const charts = element("div", "pairs studies");
   const main = element("main", "", charts, runsSection(study, measures));
-  if (study.conclusion) main.prepend(section("Answer", "", element("p", "", study.conclusion)));
-  const notes = [...(study.notes ?? []), ...study.input.notes];
+  if (study.conclusion) main.prepend(section("Answer", "", element("p", "", ...prose(study.conclusion))));
+  const notes = [...new Set([...(study.notes ?? []), ...study.input.notes])];
   if (lines.runs.size > SERIES_COLORS.length)
     notes.unshift(`The charts show the first ${SERIES_COLORS.length} lines of ${lines.runs.size}.`);
+  if (study.runs.some(({ result }) => result?.verdict === "overloaded" || result?.verdict === "stopped"))
+    notes.unshift(
+      "Runs that were overloaded or stopped are not charted: their figures cover only the requests that ended.",
+    );
   if (notes.length > 0) main.append(section("Assumptions", "", bullets(notes)));
   document.body.append(mastheadOf(study), main, footer());
 

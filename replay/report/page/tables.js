@@ -18,14 +18,19 @@ const PARTIES_SHOWN = 6;
 /** @param {Goals} goals */
 export function goalsSection({ met, checks, obstacles }) {
   const rows = checks.map((check) => [
-    badge(check.met ? "met" : "missed", check.met ? "good" : "bad"),
-    check.goal,
+    element(
+      "span",
+      "",
+      badge(check.met ? "met" : "missed", check.met ? "good" : "bad"),
+      " ",
+      element("code", "", check.goal),
+    ),
     grouped(check.value),
   ]);
   return section(
     met ? "Goals: met" : "Goals: not met",
     "",
-    table(["", "Goal", ">Replayed"], rows),
+    table(["Goal", ">Replayed"], rows),
     bullets(obstacles),
   );
 }

@@ -81,4 +81,12 @@
  * @property {string[]} [notes]
  */
 
+/**
+ * @typedef {object} Measure
+ * @property {string} field
+ * @property {string} title
+ * @property {(run: Run) => number | undefined} of
+ * @property {number} [limit]
+ */
+
 export {};
