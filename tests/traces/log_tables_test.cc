@@ -1,5 +1,7 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "tests/support/dice.h"
 #include "tests/support/invented_log.h"
 #include "tests/support/whole_trace.h"
 
@@ -119,6 +121,13 @@ TEST_F(LogTables, EqualRowsWithNoIdRepeatOnlyAcrossFiles) {
   EXPECT_EQ(json("replay chunk.csv chunk.csv")["input"]["requests"], 2);
 }
 
+TEST_F(LogTables, IdsAsSpreadsheetsAndPandasSaveThemStillMatch) {
+  write("rounded.csv", replaced(replaced(invented_log(), "900000000000000001", "9E+17"), ",11,", ",11.0,"));
+  EXPECT_EQ(json("replay log.csv rounded.csv")["result"], json("replay log.csv")["result"]);
+  write("steps.csv", replaced(kSteps, "900000000000000001", "900000000000000001.0"));
+  EXPECT_THAT(notes("log.csv steps.csv"), HasSubstr("logged steps: 1 of 4"));
+}
+
 TEST_F(LogTables, ParallelStepsDataAndLabelsReachTheTrace) {
   const WholeTrace log = read_bytes(
       "StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime,MaxStepsInPar,ReqIOKB,ReqPhysIOKB,AcctString,"
@@ -167,6 +176,55 @@ TEST_F(LogTables, SummaryRowsAndUnloggedCpuReplayAsBackground) {
   double cpu_s = 0;
   for (const CsvRow& row : read_csv("out/spma.csv")) cpu_s += std::stod(row.at("CPUUExec")) / 100;
   EXPECT_NEAR(cpu_s, 500, 1);
+}
+
+// No system could have written these: any figures, in any combination, with many at once.
+TEST_F(LogTables, AnyLogReplaysWholeWithAllOfItsCpuAndAsItsBinaryTraceDoes) {
+  const auto stamp = [](int at_cs) {
+    return fmt::format("2025-06-20 {:02}:{:02}:{:02}.{:02}", at_cs / 360'000, at_cs / 6000 % 60,
+                       at_cs / 100 % 60, at_cs % 100);
+  };
+  for (int seed = 1; seed <= 12; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const auto maybe = [&](int most) { return dice.one_in(2) ? "" : std::to_string(dice.between(0, most)); };
+    std::string log =
+        "QueryID,SessionID,WDName,StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime,MaxAMPCPUTime,"
+        "MaxCPUAmpNumber,DelayTime,LockDelay,ReqAWTTime,NumSteps,MaxStepsInPar\n";
+    std::string steps =
+        "QueryID,StepLev1Num,StepLev2Num,StepName,StepStartTime,StepStopTime,CPUTime,NumOfActiveAMPs\n";
+    const int requests = dice.pick({1, 30, 600});
+    const int span_cs = dice.pick({0, 6000, 60'000});
+    double cpu_s = 0;
+    for (int id = 1; id <= requests; ++id) {
+      const int start_cs = dice.between(0, span_cs);
+      const int length_cs = dice.between(0, dice.pick({0, 100, 20'000}));
+      const int amps = dice.pick({1, 3, 8, 8});
+      const double own_cpu_s = length_cs < 5000 ? 0 : dice.between(0, amps * 100) / 100.0;
+      cpu_s += own_cpu_s;
+      log += fmt::format("{},{},w{},{},{},{},{},{},{},{},{},{},{},{}\n", id, maybe(50), dice.between(0, 2),
+                         stamp(start_cs), stamp(start_cs + length_cs), amps, own_cpu_s, maybe(2), maybe(7),
+                         maybe(3), maybe(300), maybe(400), maybe(90), maybe(3));
+      for (int step = id == 1 || dice.one_in(4) ? dice.between(1, 5) : 0; step > 0; --step) {
+        const int from_cs = start_cs + dice.between(0, length_cs);
+        steps += fmt::format("{},{},{},{},{},{},{},{}\n", id, maybe(3), maybe(2),
+                             dice.pick({"RET", "Edt", "ExpHR"}), stamp(from_cs),
+                             stamp(from_cs + length_cs / 2), 1, dice.between(1, amps));
+      }
+    }
+    write("log.csv", log);
+    write("steps.csv", steps);
+    const std::string inputs =
+        "log.csv steps.csv --logged system.nodes=2 --logged system.amps_per_node=4 --logged "
+        "system.cores_per_node=6";
+    const nlohmann::json result = json("replay --out out " + inputs)["result"];
+    EXPECT_EQ(result["requests"]["completed"], requests);
+    double replayed_cpu_s = 0;
+    for (const CsvRow& row : read_csv("out/requests.csv")) replayed_cpu_s += std::stod(row.at("AMPCPUTime"));
+    EXPECT_NEAR(replayed_cpu_s, cpu_s, 0.01 * cpu_s);
+    ASSERT_EQ(shell("ampflow import -o log.aft " + inputs).status, 0);
+    EXPECT_EQ(json("replay log.aft")["result"], result);
+  }
 }
 
 }  // namespace

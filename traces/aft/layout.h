@@ -147,6 +147,7 @@ void visit_evidence(auto visit) {
   visit("log.active_amps_max", &HardwareEvidence::active_amps_max, kAmpsRange);
   visit("log.amps_min", &HardwareEvidence::amps_min, kAmpsRange);
   visit("log.cores_min", &HardwareEvidence::cores_min, kFiniteRange);
+  visit("log.mostly_waits", &HardwareEvidence::mostly_waits, up_to(true));
   visit("log.has_all_amp_work", &HardwareEvidence::has_all_amp_work, up_to(true));
 }
 

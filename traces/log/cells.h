@@ -24,12 +24,20 @@ inline bool is_exact_id(std::string_view id) {
   return !id.empty() && is_digits(id) && !(id.size() > 15 && id.ends_with("000"));
 }
 
+// BTEQ writes 12 as "12." and pandas as "12.0".
+inline std::string_view without_point(std::string_view id) {
+  const std::size_t point = id.find_last_not_of('0');
+  const bool is_number =
+      point != std::string_view::npos && id[point] == '.' && id.find_first_not_of("0123456789,") == point;
+  return is_number && point > 0 ? id.substr(0, point) : id;
+}
+
 // Appends the cell as a label, and returns it. BTEQ writes thousands marks even in ids; without them, exports
 // of one log agree.
 inline std::string_view append_id(std::string& labels, const Row& row, int column) {
   std::string_view id = row.has(column) ? row.raw(column) : "";
   const std::size_t offset = labels.size();
-  if (id.ends_with('.')) id.remove_suffix(1);
+  if (!is_digits(id)) id = without_point(id);
   if (is_digits(id)) {
     labels += id;
   } else if (id.find_first_not_of("0123456789,") == std::string_view::npos) {

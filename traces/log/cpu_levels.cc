@@ -78,6 +78,7 @@ void CpuLevels::make_tasks() {
                       .average = average,
                       .most = most,
                       .likely = std::min(std::max(likely, average * (1 + kAboveAverage * doubt)), most),
+                      .least_usual = static_cast<float>(cpu_s / (run.cpu_stretch.high * run.cpu_basis_s())),
                       .doubt = doubt,
                       .want = 0});
   }
@@ -130,6 +131,9 @@ void CpuLevels::fit_want(Task& task) {
   constexpr float kClose = 0.002F;
   constexpr float kLevelDoubt = 0.2F;
   constexpr float kSurpriseMax = 3;  // any workload has requests that are like no other
+  constexpr float kUsualSurprise = 0.4F;
+  constexpr float kNearly = 0.8F;
+  constexpr float kVague = 0.5F;
   constexpr float kHiddenBelow = 0.2F;
   float want = task.average;
   Gain got = gain(task, want);
@@ -142,7 +146,9 @@ void CpuLevels::fit_want(Task& task) {
     const Gain likely = gain(task, task.likely);
     const float slowed_share = 1 - task.likely * likely.unslowed_s / likely.cpu_s;
     const float misfit = std::abs(likely.cpu_s - std::min(got.cpu_s, task.cpu_s)) / task.cpu_s;
-    if (misfit < kLevelDoubt * slowed_share * std::min(gap / task.doubt, kSurpriseMax)) {
+    const bool usual = want > kNearly * task.least_usual && task.doubt > kVague;
+    const float surprise = std::min(gap / task.doubt, usual ? kUsualSurprise : kSurpriseMax);
+    if (misfit < kLevelDoubt * slowed_share * surprise) {
       want = task.likely;
       got = likely;
     }

@@ -38,7 +38,8 @@ class CpuLevels {
     float cpu_s;  // on its busiest AMP
     float average;
     float most;
-    float likely;  // its want, going by others
+    float likely;       // its want, going by others
+    float least_usual;  // the lowest want of others
     float doubt;
     float want;
   };

@@ -83,19 +83,18 @@ class LogSource final : public RequestSource {
     const std::size_t locked = locked_work(entry_);
     Nanos off_amps_ns = entry_.request.work.length_ns();
     Nanos stage_ns = 0;
-    std::size_t stage_begin = steps.size();
+    std::ptrdiff_t stage_begin = std::ssize(steps);
     for (std::size_t index = 0; index < works.size(); ++index) {
       const LoggedWork& work = works[index];
       if (!work.joins_previous) {
         off_amps_ns -= std::exchange(stage_ns, 0);
-        stage_begin = steps.size();
+        stage_begin = std::ssize(steps);
       }
       const Timing timing(entry_.request, work, index == locked, log_.system);
       const Nanos unheld_ns =
           steps_.add(work, timing, shapes_.next(), entry_.request.logged_steps > 0, steps);
       if (timing.lock_ns > 0)
-        steps.insert(steps.begin() + std::ssize(std::span(steps).first(stage_begin)),
-                     steps_.lock_wait(timing, steps.back()));
+        steps.insert(steps.begin() + stage_begin, steps_.lock_wait(timing, steps.back()));
       stage_ns = std::max(stage_ns, work.length_ns() - unheld_ns);
     }
     return std::max<Nanos>(0, off_amps_ns - stage_ns);

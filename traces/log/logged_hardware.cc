@@ -31,6 +31,10 @@ void LoggedHardware::observe(const LogEntry& entry) {
     evidence_.has_all_amp_work |= work.amps == kEveryAmp;
   }
   evidence_.amps_min = std::max(evidence_.amps_min, evidence_.active_amps_max);
+  constexpr double kNextToNoCpu = 0.005;
+  amp_time_s_ += to_seconds(request.work.length_ns()) * std::min<int>(request.work.amps, evidence_.amps_min);
+  cpu_s_ += to_seconds(request.work.cpu_ns);
+  evidence_.mostly_waits = cpu_s_ < kNextToNoCpu * amp_time_s_;
 
   note_cores(request.work.cpu_ns, request.response_ns());
   for (Window& window : windows_) {
@@ -63,6 +67,11 @@ int HardwareEvidence::settle(Settings& described, bool what_if, std::vector<std:
                             kHardwareSql)});
   }
   const int all_amps = settle_amps(described, notes);
+  if (what_if && mostly_waits) {
+    notes.emplace_back(
+        "The requests use next to no CPU, and their waiting is taken to shrink with more AMPs, as disk time "
+        "does. If they wait for something else, do not rely on a what-if on the number of nodes or AMPs.");
+  }
   auto& system = described.system;
   if (!cores_stated) {
     system.cores_per_node = limits::kCoresPerNode;

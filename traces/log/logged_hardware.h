@@ -13,6 +13,7 @@ struct HardwareEvidence {
   int active_amps_max = 1;
   int amps_min = 1;
   double cores_min = 0;
+  bool mostly_waits = false;      // its requests use next to no CPU while they run
   bool has_all_amp_work = false;  // whose AMPs the log does not count
 
   // Checks what the user said of the system against the log, fills in the rest, and says so in `notes`.
@@ -42,6 +43,8 @@ class LoggedHardware {
   void note_cores(WideNanos cpu_ns, Nanos within_ns);
 
   HardwareEvidence evidence_;
+  double amp_time_s_ = 0;
+  double cpu_s_ = 0;
   std::array<Window, 2> windows_ = {{{60 * kSecond}, {3600 * kSecond}}};
   // The same for the present stretch without an idle moment.
   Nanos busy_from_ns_ = 0;

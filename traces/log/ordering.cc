@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "traces/log/step_join.h"
 
@@ -17,38 +18,53 @@ class Repeats {
  public:
   // In order of start.
   bool is_repeat(const LogEntry& entry) {
-    const LoggedRequest& request = entry.request;
-    const Seen seen{fingerprint(entry), request.file};
-    if (std::exchange(start_ns_, request.start_ns) != request.start_ns) {
+    const Seen seen = seen_of(entry);
+    if (std::exchange(start_ns_, entry.request.start_ns) != entry.request.start_ns) {
       first_ = seen;
-      if (!others_.empty()) others_ = {};
+      if (!by_figures_.empty()) {
+        ids_ = {};
+        by_figures_ = {};
+      }
       return false;
     }
-    if (others_.empty()) others_.insert(first_);
-    const auto [known, is_new] = others_.insert(seen);
-    // Without an id, equal rows of one file may be different requests.
-    const std::string_view id = id_of(entry);
-    return !is_new &&
-           (known->second != request.file || (!id.empty() && id.find("E+") == std::string_view::npos));
+    if (by_figures_.empty()) note(first_);
+    return note(seen);
   }
 
  private:
-  using Seen = std::pair<std::uint64_t, std::uint16_t>;  // and its file
+  struct Seen {
+    std::uint64_t id;  // 0 for none
+    std::uint64_t figures;
+    std::uint16_t file;
+    bool has_exact_id;
+  };
 
-  static std::string_view id_of(const LogEntry& entry) {
-    return entry.labels.substr(0, entry.labels.find('\0'));
+  // An id that may have been rounded counts only together with the rest of its row.
+  static Seen seen_of(const LogEntry& entry) {
+    const LoggedRequest& request = entry.request;
+    const std::array<Nanos, 3> figures = {request.work.to_ns, request.work.cpu_ns, request.session};
+    Seen seen{0, XXH3_64bits(figures.data(), sizeof figures), request.file, request.has_exact_id};
+    const std::string_view id = entry.labels.substr(0, entry.labels.find('\0'));
+    if (request.has_exact_id) {
+      seen.id = id_key(id);
+    } else if (!id.empty() && id.find("E+") == std::string_view::npos) {
+      seen.id = XXH3_64bits_withSeed(entry.labels.data(), entry.labels.size(), seen.figures);
+    }
+    return seen;
   }
 
-  static std::uint64_t fingerprint(const LogEntry& entry) {
-    if (entry.request.has_exact_id) return id_key(id_of(entry));
-    static_assert(sizeof(LoggedWork) == 48, "its bytes are hashed, so it must have no padding");
-    return XXH3_64bits_withSeed(entry.labels.data(), entry.labels.size(),
-                                XXH3_64bits(&entry.request.work, sizeof(LoggedWork)));
+  // Returns whether it is known. Where ids cannot tell, equal rows are one request if their files differ.
+  bool note(const Seen& seen) {
+    const Seen& alike = by_figures_.try_emplace(seen.figures, seen).first->second;
+    if (seen.id != 0 && !ids_.insert(seen.id).second) return true;
+    return alike.file != seen.file && !(alike.has_exact_id && seen.has_exact_id);
   }
 
+  // Of the requests that share one start.
   Nanos start_ns_ = -kNever;
-  Seen first_;  // of the requests that share this start
-  std::unordered_map<std::uint64_t, std::uint16_t> others_;
+  Seen first_{};
+  std::unordered_set<std::uint64_t> ids_;
+  std::unordered_map<std::uint64_t, Seen> by_figures_;
 };
 
 // Finds the CALLs whose statements have rows of their own. The CALL's time covers theirs, so it is dropped.

@@ -120,7 +120,7 @@ std::uint16_t QueryRows::workload_of(const Row& row, const Header& header) {
   if (workload >= has_id_.size()) has_id_.resize(workload + 1);
   if (!has_id_[workload] && row.has(kWdId)) {
     has_id_[workload] = true;
-    workloads_by_id_.emplace(row.name(kWdId), workload);
+    workloads_by_id_.emplace(without_point(row.name(kWdId)), workload);
   }
   return workload;
 }

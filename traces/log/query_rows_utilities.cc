@@ -70,7 +70,7 @@ void QueryRows::add_utility(const Row& row) {
                std::string(row.name(kName)) + (request.lsn > 0 ? "-" + std::to_string(request.lsn) : ""));
   append_id(job.labels, row, kSessionId);
   append_names(job.labels, row, {kUserName, kAppId, kQueryBand, kAccount, kName});
-  job.workload_id = row.has(kWdId) ? row.name(kWdId) : "default";
+  job.workload_id = row.has(kWdId) ? without_point(row.name(kWdId)) : "default";
   jobs_.push_back(std::move(job));
 }
 

@@ -79,19 +79,27 @@ const QuietTimes::Kind* QuietTimes::find(std::uint64_t key) const {
   return found == kinds_.end() ? nullptr : &found->second;
 }
 
-void QuietTimes::describe(Run& run) const {
+Estimate QuietTimes::cpu_stretch_of(const Run& run) const {
   const Kind* any_size = find(key_of_any_size(run));
-  if (any_size == nullptr) return;
-  run.skew_waits = run.skew_waits || any_size->skew_waits;
-  if (!run.awt_stretch.known()) run.awt_stretch = any_size->awt_stretch;
-  if (run.cpu_stretch.known() || any_size->cpu.values.empty()) return;
+  if (any_size == nullptr) return {};
+  const Estimate& all = any_size->cpu_stretch;
   const Kind* same_size = find(key_of_size(run));
-  run.cpu_stretch = any_size->cpu_stretch;
-  if (same_size == nullptr || same_size->cpu.values.size() < kEnoughOfASize) return;
+  if (same_size == nullptr || same_size->cpu.values.size() < kEnoughOfASize) return all;
   // Long requests seldom fit into a quiet time, so the range of one size may be too narrow.
   const Estimate& own = same_size->cpu_stretch;
-  run.cpu_stretch = {std::min(run.cpu_stretch.low, own.low), own.likely,
-                     std::max(run.cpu_stretch.high, own.high)};
+  return {std::min(all.low, own.low), own.likely, std::max(all.high, own.high)};
+}
+
+bool QuietTimes::skew_waits(const Run& run) const {
+  const Kind* kind = run.amps > 1 ? find(key_of_any_size(run)) : nullptr;
+  return kind != nullptr && kind->skew_waits;
+}
+
+void QuietTimes::describe(Run& run) const {
+  run.cpu_stretch = cpu_stretch_of(run);
+  run.skew_waits = skew_waits(run);
+  if (const Kind* kind = run.awt_s > 0 ? find(key_of_any_size(run)) : nullptr)
+    run.awt_stretch = kind->awt_stretch;
 }
 
 }  // namespace ampflow::traces

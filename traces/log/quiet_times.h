@@ -19,6 +19,8 @@ class QuietTimes {
 
   // Sets the run's stretches and skew_waits, where there are enough requests like it.
   void describe(Run& run) const;
+  [[nodiscard]] Estimate cpu_stretch_of(const Run& run) const;
+  [[nodiscard]] bool skew_waits(const Run& run) const;
 
  private:
   // An even sample of a sequence of any length.

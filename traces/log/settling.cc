@@ -57,6 +57,14 @@ void Settling::settle(const UsageTables& usage, const std::string& file_without_
   add_up();
   note_reliance(log.reliance, described_.import.awts_per_request, !log_.background.empty(), facts_.notes);
 
+  if (described_.system.disk_mb_per_s > 0) {
+    facts_.notes.emplace_back(
+        log.reliance.io == IoSource::kNone
+            ? "The export has no ReqPhysIOKB, so the limit on disks slows nothing."
+            : "Waits for disks are not taken out of the log, so where it was at the limit on disks, "
+              "they count twice.");
+  }
+
   log.settings = settings_to_keep(described_);
   log.own_notes = facts_.notes.size();
   facts_.notes.insert(facts_.notes.end(), hardware_notes.begin(), hardware_notes.end());

@@ -96,25 +96,33 @@ void fit_likely_shapes(std::span<Run> runs) {
   }
 }
 
-// Where no time was quiet, the runs whose speed was not hidden stand in for those that were. Returns
-// whether any did.
+// Quiet times may be too short to hold some kinds of request, or any. So the runs that were held up only a
+// little are examples too, where they tell something new. Returns whether they did.
 bool learn_from_each_other(Stretch& stretch, const AwtLoad& load) {
-  const std::span<Run> runs = stretch.runs;
-  const auto lacks_examples = [](const Run& run) { return !run.cpu_stretch.known(); };
   constexpr double kMostlyUnslowed = 0.8;
+  constexpr double kFarBeyond = 2;
   QuietTimes local;
-  for (std::size_t index = 0; index < runs.size(); ++index) {
-    const Run& run = runs[index];
-    if (lacks_examples(run) && stretch.sees_all_of(run) && load.never_waited(index) && !run.speed_hidden &&
-        run.demand_s() > kMostlyUnslowed * run.work_s())
+  for (std::size_t index = 0; index < stretch.runs.size(); ++index) {
+    const Run& run = stretch.runs[index];
+    if (stretch.sees_all_of(run) && load.never_waited(index) && !run.speed_hidden &&
+        run.demand_s() > kMostlyUnslowed * run.work_s()) {
       local.add(run, run.demand_s());
+    }
   }
   local.summarize();
   bool learnt = false;
-  for (Run& run : runs) {
-    if (!lacks_examples(run)) continue;
-    local.describe(run);
-    learnt |= !lacks_examples(run);
+  for (Run& run : stretch.runs) {
+    if (!run.met_queue && !run.speed_hidden) continue;
+    const Estimate found = local.cpu_stretch_of(run);
+    Estimate& known = run.cpu_stretch;
+    if (!known.known() && found.likely > 0) {
+      learnt |= found.known();
+      known = found;
+      run.skew_waits = local.skew_waits(run);
+    } else if (found.known() && found.high > kFarBeyond * known.high) {
+      learnt = true;
+      known.high = found.high;
+    }
   }
   return learnt;
 }
