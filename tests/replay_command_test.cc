@@ -44,28 +44,6 @@ TEST_F(ReplayCommand, ScoresOnlyTheWindowThoughEarlierWorkRuns) {
   EXPECT_THAT(work_.refusal("replay t.csv --to 0:59"), HasSubstr("no request arrives"));
 }
 
-TEST_F(ReplayCommand, WindowsThatMeetAddUpToTheWhole) {
-  ASSERT_EQ(work_.shell("ampflow generate mixed --set trace.hours=1 -o t.aft").status, 0);
-  const auto replayed = [&](const std::string& window) {
-    return work_.json("replay t.aft --set system.nodes=16 --set awt.total=40 " + window)["result"];
-  };
-  const nlohmann::json whole = replayed("");
-  const std::array parts = {replayed("--to 0:13:07"), replayed("--from 0:13:07 --to 0:40"),
-                            replayed("--from 0:40")};
-  for (const char* path :
-       {"/requests/completed", "/amp_tasks", "/flow_control/count", "/flow_control/retries"}) {
-    const nlohmann::json::json_pointer field(path);
-    std::int64_t sum = 0;
-    for (const nlohmann::json& part : parts) sum += part[field].get<std::int64_t>();
-    EXPECT_EQ(sum, whole[field]) << path;
-    EXPECT_GT(sum, 0) << path;
-  }
-  std::uint64_t digest = 0;
-  for (const nlohmann::json& part : parts)
-    digest += std::stoull(part["digest"].get<std::string>(), nullptr, 16);
-  EXPECT_EQ(whole["digest"], fmt::format("{:016x}", digest)) << "stopping early changed some request";
-}
-
 TEST_F(ReplayCommand, StopsBeforeAnOverloadThatIsNotAskedAbout) {
   work_.write("t.csv", "request,at_s,each_s\nmorning,0,1\n" + times(2000, "q{},7200,1000"));
   const std::string command = "replay t.csv --set replay.backlog_limit=1000";

@@ -14,6 +14,7 @@ struct Glance {
     double speed = 1;
     Wants wants{};
     Slot blocker = kNoSlot;  // a request
+    std::uint64_t rank = 0;  // of its step, which the coordinator knows
   };
 
   Sighting sighting;  // without its holders

@@ -45,8 +45,9 @@ void Lookout::collect(Nanos until_ns) {
 
 void Lookout::tell(Glance& glance) const {
   // The order in which a shard finds them comes from its slots.
+  for (Glance::Task& task : glance.tasks) task.rank = run_of(task).rank;
   std::ranges::sort(glance.tasks, {},
-                    [&](const Glance::Task& task) { return std::pair(run_of(task).rank, task.state); });
+                    [](const Glance::Task& task) { return std::pair(task.rank, task.state); });
   Sighting& sighting = glance.sighting;
   sighting.holders.reserve(glance.tasks.size());
   for (const Glance::Task& task : glance.tasks) {

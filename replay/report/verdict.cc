@@ -20,6 +20,9 @@ constexpr auto kResourceWords = std::to_array<std::string_view>({"CPU", "disk ba
 constexpr auto kResourceKeys =
     std::to_array<std::string_view>({"cores_per_node", "disk_mb_per_s", "bynet_mb_per_s"});
 
+// With less than this, no workload is the culprit.
+constexpr double kCulpritShare = 0.2;
+
 std::string stamp(const Replayed& replayed, Nanos at_ns) {
   return WallClock(replayed.origin_day, std::max<Nanos>(0, at_ns)).to_second();
 }
@@ -47,6 +50,9 @@ std::string culprit_words(const analysis::Parties& parties) {
   // Less than this of the workload's share does not single anyone out.
   constexpr double kNotable = 0.3;
   const Party& workload = parties.workloads.front();
+  if (workload.share < kCulpritShare)
+    return fmt::format("many workloads, none with more than {} ({})", excerpt(workload.name),
+                       percent(workload.share));
   const auto stands_out = [&](const std::vector<Party>& list) {
     return !list.empty() && list.front().share >= kNotable * workload.share;
   };
@@ -100,7 +106,7 @@ std::string who_saturated(const Replayed& replayed, const Finding& finding) {
                          failure_words(replayed, *evidence.fault), awts, culprit);
     default:
       return fmt::format("Too many requests ran at once; the {:.0f} AWTs in use went to {}.", finding.awts,
-                         culprit_words(finding.holders));
+                         culprit);
   }
 }
 
@@ -116,7 +122,9 @@ std::string remedy(const Finding& finding) {
   const bool known = !finding.culprits.workloads.empty();
   const analysis::Parties& parties =
       known && finding.cause != analysis::kLocks ? finding.culprits : finding.holders;
-  const std::string throttle = key_of("workload", parties.workloads.front().name, "throttle");
+  const Party& largest = parties.workloads.front();
+  const std::string throttle =
+      largest.share < kCulpritShare ? "system.throttle" : key_of("workload", largest.name, "throttle");
   if (known && finding.cause != analysis::kFailure && finding.culprits.requests.front().is_stream) {
     const std::string& job = finding.culprits.requests.front().name;
     return fmt::format("fewer sessions for the TPump job ({}), or serializing it ({})",

@@ -203,7 +203,7 @@ class Garden {
   }
 
   Dice dice_;
-  int nodes_ = 2 * dice_.between(1, 4);
+  int nodes_ = dice_.pick({2, 2, 4, 6, 8, 30});
   int amps_per_node_ = dice_.between(5, 16);
   int hot_amp_ = any_amp();
   double start_s_ = dice_.between(100, 5000);

@@ -30,7 +30,7 @@ std::vector<std::size_t> longest_episodes(const std::vector<Episode>& episodes, 
 EpisodeFinder::EpisodeFinder(const System& system)
     : interval_ns_(system.interval_ns), saturated_ns_(system.amps), flow_control_ns_(system.amps) {}
 
-void EpisodeFinder::add(const Period& period, const Blame& blame) {
+void EpisodeFinder::add(const Period& period, const std::vector<Blame>& blames) {
   if (period.saturated.empty()) return close_episode();
   for (std::size_t amp = 0; amp < period.amps.size(); ++amp) {
     const AmpSample& sample = period.amps[amp];
@@ -39,8 +39,10 @@ void EpisodeFinder::add(const Period& period, const Blame& blame) {
     flow_control_in_a_period_ns_ = std::max(flow_control_in_a_period_ns_, sample.flow_control_ns);
   }
   open_.span.add(period.saturated);
-  open_.blame.add(blame);
-  open_.blame.shrink_to(kRequestsWhileOpen);
+  for (const Blame& blame : blames) {
+    open_.blame.add(blame);
+    open_.blame.shrink_to(kRequestsWhileOpen);
+  }
 }
 
 void EpisodeFinder::close_episode() {

@@ -36,7 +36,7 @@ class EpisodeFinder {
 
   explicit EpisodeFinder(const System& system);
 
-  void add(const Period& period, const Blame& blame);
+  void add(const Period& period, const std::vector<Blame>& blames);
   Saturation finish() &&;
 
  private:

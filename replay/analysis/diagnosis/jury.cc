@@ -70,14 +70,17 @@ Jury::Jury(const System& system) : system_(system) {
   if (!system.faults.empty()) clusters_.emplace(system.nodes, system.cluster_size);
 }
 
-Blame Jury::judge(const Period& period) {
-  Blame blame;
-  if (heard_.empty()) return blame;
+std::vector<Blame> Jury::judge(const Period& period) {
+  std::vector<Blame> blames;
+  if (heard_.empty()) return blames;
   // They come in an order that depends on the layout.
   std::ranges::sort(heard_, {}, [](const Sighting& one) { return std::pair(one.at_ns, one.amp); });
   const Nanos worst_ns = std::ranges::max(period.amps, {}, &AmpSample::saturated_ns).saturated_ns;
   const int typical_peak = median_peak(period.amps);
   for (const Sighting& sighting : std::exchange(heard_, {})) {
+    if (blames.empty() || sighting.at_ns / system_.interval_ns != last_seen_ns_ / system_.interval_ns)
+      blames.emplace_back();
+    Blame& blame = blames.back();
     Scene scene = scene_of(sighting, period, typical_peak);
     follow_aftermath(sighting, scene);
     // A request waits for its slowest AMP, so one that is out for long counts for more than many that are
@@ -89,7 +92,7 @@ Blame Jury::judge(const Period& period) {
     if (queue_fits_without(sighting, system_, &Holder::is_load)) blame.charges[kLoads].tipped_s += weight;
     if (queue_fits_without(sighting, system_, is_locked)) blame.charges[kLocks].tipped_s += weight;
   }
-  return blame;
+  return blames;
 }
 
 Jury::Scene Jury::scene_of(const Sighting& sighting, const Period& period, int typical_peak) const {

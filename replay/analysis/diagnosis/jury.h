@@ -15,8 +15,9 @@ class Jury {
   explicit Jury(const System& system);
 
   void hear(const Sighting& sighting) { heard_.push_back(sighting); }
-  // For the sightings heard since the period before.
-  Blame judge(const Period& period);
+  // For the sightings heard since the period before. Each of its repeats that has some is judged apart, since
+  // how quiet periods are grouped depends on the observers.
+  std::vector<Blame> judge(const Period& period);
 
  private:
   struct Scene;

@@ -15,7 +15,7 @@ class LookClock {
         from_ns_(system.looks_from_ns),
         interval_ns_(system.interval_ns),
         eighths_alone_(std::min<Nanos>(1 + std::ssize(system.nodes) / 64, 8)),
-        eighths_in_a_crowd_(std::min<Nanos>(std::ssize(system.nodes), 24)),
+        eighths_in_a_crowd_(std::min<Nanos>(std::ssize(system.nodes), 24 + std::ssize(system.nodes) / 8)),
         // Out of step with its neighbours, so that together they see more.
         least_gap_ns_((4 + node % 12) * kMillisecond * (1 + std::ssize(system.nodes) / 8)) {}
 

@@ -122,7 +122,7 @@ class SimdShard final : public Shard, private Nodes {
   SaturatedSpan close_period(Nanos end_ns, Nanos next_start_ns, std::span<AmpSample> amps,
                              std::span<NodeSample> nodes) override {
     for (Node& node : nodes_) {
-      glancer_.look_before(node, end_ns);
+      glancer_.look_before(node, next_start_ns);
       nodes[node.number] = {.used = node.tasks.close_period(end_ns, next_start_ns),
                             .amps = node.amps,
                             .awts_inuse = node.awts,
