@@ -53,7 +53,7 @@ class Day final : public RequestSource {
   std::int64_t left_;
   double rush_;
   Nanos at_ns_ = 0;
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): every run times the same export
   std::exponential_distribution<double> exponential_;
 };
 

@@ -65,7 +65,7 @@ double mean_s(const nlohmann::json& summary) { return summary["result"]["respons
 double saturated_s(const nlohmann::json& summary) { return summary["result"]["awt"]["saturated_s"]; }
 std::string notes(const nlohmann::json& summary) {
   std::string all;
-  for (const std::string note : summary["input"]["notes"]) all += note + "\n";
+  for (const std::string note : summary["input"]["notes"]) all.append(note).append("\n");
   return all;
 }
 
@@ -85,7 +85,7 @@ class RoundTrip : public testing::Test, public Workspace {
     for (CsvRow& row : read_csv("true/requests.csv")) {
       if (edit && !edit(row)) continue;
       text += "\n" + row["QueryID"];
-      for (const std::string& column : columns) text += "," + row[column];
+      for (const std::string& column : columns) text.append(",").append(row[column]);
     }
     write("log.csv", text + "\n");
     return truth;
@@ -126,7 +126,8 @@ TEST_F(RoundTrip, CongestedLogsGiveTheirOwnTimesAndPredictRelief) {
     const std::string system = on(cores, amps) + (seed % 2 == 0 ? priorities : "");
     const std::string relief = fmt::format(" --set awt.total=300 --set system.cores_per_node={}", 4 * cores);
     const double logged_s = mean_s(log(workday(seed, mix), system, {"NumSteps", "MaxCPUAmpNumber"}));
-    EXPECT_GT(logged_s, 1.15 * mean_s(json("replay trace.csv" + system + relief))) << "it is not congested";
+    EXPECT_GT(logged_s, 1.15 * mean_s(json(fmt::format("replay trace.csv{}{}", system, relief))))
+        << "it is not congested";
     EXPECT_NEAR(ratio(system), 1, 0.12);
     EXPECT_NEAR(ratio(system, relief), 1, 0.1);
   }

@@ -21,7 +21,7 @@ inline bool is_digits(std::string_view text) {
 
 // A spreadsheet keeps 15 of a QueryID's 18 digits.
 inline bool is_exact_id(std::string_view id) {
-  return !id.empty() && is_digits(id) && !(id.size() > 15 && id.ends_with("000"));
+  return !id.empty() && is_digits(id) && (id.size() <= 15 || !id.ends_with("000"));
 }
 
 // BTEQ writes 12 as "12." and pandas as "12.0".

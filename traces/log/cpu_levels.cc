@@ -146,7 +146,7 @@ void CpuLevels::fit_want(Task& task) {
     const Gain likely = gain(task, task.likely);
     const float slowed_share = 1 - task.likely * likely.unslowed_s / likely.cpu_s;
     const float misfit = std::abs(likely.cpu_s - std::min(got.cpu_s, task.cpu_s)) / task.cpu_s;
-    const bool usual = want > kNearly * task.least_usual && task.doubt > kVague;
+    const bool usual = task.least_usual > 0 && want > kNearly * task.least_usual && task.doubt > kVague;
     const float surprise = std::min(gap / task.doubt, usual ? kUsualSurprise : kSurpriseMax);
     if (misfit < kLevelDoubt * slowed_share * surprise) {
       want = task.likely;

@@ -22,7 +22,8 @@ std::uint64_t key_of_size(const Run& run) {
 Estimate estimate_of(std::vector<float> values) {
   if (values.empty()) return {};
   std::ranges::sort(values);
-  const double likely = values[values.size() / 2];
+  // A few examples come from the edge of a busy time, where some were slowed after all.
+  const double likely = values[values.size() / (values.size() < kEnoughOfASize ? 3 : 2)];
   if (values.size() < kEnoughForARange) return {.likely = likely};
   const std::size_t outliers = values.size() / 48;
   const double low = values[outliers];

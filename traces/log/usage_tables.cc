@@ -168,7 +168,7 @@ std::vector<std::string> UsageTables::hardware() const {
     cpus += node.cpus;
     whole = whole && own_amps > 0 && node.cpus > 0;
   }
-  if (size_ && !(whole && amps == size_->amps)) {
+  if (size_ && (!whole || amps != size_->amps)) {
     const int larger_nodes = size_->amps % size_->nodes;
     counts = {{{size_->amps / size_->nodes, size_->cpus}, size_->nodes - larger_nodes}};
     if (larger_nodes > 0) counts[{size_->amps / size_->nodes + 1, size_->cpus}] = larger_nodes;

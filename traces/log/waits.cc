@@ -188,7 +188,7 @@ Congestion take_out_waits(Stretch& stretch, const LoggedSystem& system, const Qu
     if (!cpu_short && !awts_short) break;
     const double earlier_s = std::exchange(demand_s, summed_demand_s(runs));
     if (round == 0) {
-      if (!learn_from_each_other(stretch, load) && !(awts_short && system.cores < kForever)) break;
+      if (!learn_from_each_other(stretch, load) && (!awts_short || system.cores == kForever)) break;
     } else if (!cpu_short || !awts_short || std::abs(demand_s - earlier_s) < kSettled * demand_s) {
       break;
     }
