@@ -164,6 +164,10 @@ std::string_view cause_words(const Finding& finding) {
 // With no queue for AWTs, what requests waited for instead.
 std::string other_waits(const Replayed& replayed) {
   const WorkloadScore& all = replayed.score.all;
+  if (replayed.score.outcome.overloaded)
+    return fmt::format("The backlog had grown to {} when the replay was given up.",
+                       counted(replayed.score.unfinished(), "request"));
+  if (replayed.score.failed > 0) return "Two AMPs of one fallback cluster went down, and did not come back.";
   if (replayed.score.slip_is_growing) {
     return fmt::format("Sessions fell ever further behind the trace, by up to {}.",
                        duration(to_seconds(all.session_wait_max_ns)));
@@ -214,6 +218,8 @@ Verdict::Verdict(const Replayed& replayed) {
                  ? "To find the headroom, try ampflow size with --vary growth.requests=1..10 --goal "
                    "\"awt.saturated_s<=0\"."
                  : "Try ampflow advise, which replays remedies and ranks them.";
+    if (verdict_word(score) == "stopped")
+      advice = "Check the faults: no setting keeps a system running without both copies of a row.";
   }
 
   if (score.outcome.overloaded) {

@@ -116,6 +116,17 @@ TEST_F(Diagnosis, SaysWhatRequestsWaitedForWhenAwtsWereLeft) {
   EXPECT_EQ(diagnosis["sentences"][1], "Requests spent 50% of their time waiting for throttles.");
 }
 
+TEST_F(Diagnosis, DoesNotCallARunCalmWhoseRequestsNeverEnded) {
+  work_.write("t.csv", "request,at_s,each_s\n" + times(1500, "q{},0,10"));
+  const auto who = [&](const std::string& settings) {
+    return work_.json("replay t.csv --set system.throttle=1 " + settings)["diagnosis"]["sentences"][1].dump();
+  };
+  EXPECT_THAT(who("--set replay.backlog_limit=1000"), HasSubstr("backlog had grown to 1,001 requests"));
+  EXPECT_THAT(
+      who("--set system.nodes=1 --set system.amps_per_node=2 --set fault.a.amp=0 --set fault.b.amp=1"),
+      HasSubstr("did not come back"));
+}
+
 TEST(Suspects, KeepTheHeaviestAndTheSharesOfTheManyInBoundedRoom) {
   Dice dice(1);
   analysis::Suspects suspects;
