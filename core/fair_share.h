@@ -66,6 +66,12 @@ std::int64_t share_in_class(const auto& bands, Resource resource, std::int64_t s
   return 0;
 }
 
+std::int64_t asked_by(const auto& bands) {
+  std::int64_t asked = 0;
+  for (const BandLoad* band : bands) asked += band->asked;
+  return asked;
+}
+
 template <class Bands>
 Bands take_class(Bands& bands, ShareClass share_class) {
   std::size_t count = 0;
@@ -87,9 +93,7 @@ template <class Bands>
       const Shares::Place place = shares.classes[class_of_band(rest.front()->key)];
       const Bands own = take_class(rest, class_of_band(rest.front()->key));
       if (place.tier != tier) continue;
-      Member& member = members.emplace_back(Member{{.weight = place.weight}, own});
-      for (const BandLoad* band : own) member.asked += band->asked;
-      asked_in_all -= member.asked;
+      asked_in_all -= members.emplace_back(Member{{place.weight, asked_by(own)}, own}).asked;
     }
     if (members.empty()) continue;
     const Member& below = members.emplace_back(Member{{shares.weight_below[tier], asked_in_all}, {}});
@@ -105,11 +109,11 @@ template <class Bands>
 template <class Bands>
 void share_resource(Bands bands, Resource resource, const Shares& shares, std::int64_t supply) {
   for (BandLoad* band : bands) band->asked = at_speed(band->wanted[resource], band->allowed);
-  supply = share_in_class(take_class(bands, kTacticalClass), resource, supply);
-  std::int64_t asked = 0;
-  for (const BandLoad* band : bands) asked += band->asked;
+  const Bands tactical = take_class(bands, kTacticalClass);
+  if (!tactical.empty()) supply = share_in_class(tactical, resource, supply);
   const Bands timeshare = take_class(bands, kTimeshareClass);
-  if (!bands.empty()) supply = share_in_tiers(bands, resource, shares, supply, asked);
+  if (!bands.empty())
+    supply = share_in_tiers(bands, resource, shares, supply, asked_by(timeshare) + asked_by(bands));
   share_in_class(timeshare, resource, supply);
 }
 

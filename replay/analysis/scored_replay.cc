@@ -42,6 +42,7 @@ Replayed replay_and_score(traces::Trace& trace, const Settings& settings, const 
   }
   replayed.score = std::move(scorecard).finish(outcome);
   replayed.threads_used = run.threads_used;
+  replayed.phases = run.phases;
 
   const Saturation& saturation = replayed.score.saturation;
   const bool lacks_labels = options.diagnose && !with_labels && saturation.episode_count > 0;

@@ -6,6 +6,7 @@
 #include "replay/analysis/diagnosis/diagnosis.h"
 #include "replay/analysis/scorecard.h"
 #include "replay/analysis/window.h"
+#include "replay/engine/phases.h"
 #include "traces/trace.h"
 
 namespace ampflow::analysis {
@@ -31,6 +32,7 @@ struct Replayed {
   Score score{};
   Diagnosis diagnosis{};
   int threads_used = 1;
+  engine::Phases phases{};
 };
 
 // Replays a settled trace. Several threads may do so at once if the trace allows it. The caller has to see to

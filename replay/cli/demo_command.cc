@@ -30,6 +30,7 @@ class DemoCommand final : public Command {
   void describe(OptionList& list) override {
     add_result_options(list, options_, questions_);
     add_generator_options(list, options_, "A what-if, or a trace. or class. key of the profile mixed");
+    add_change_file(list, options_.system);
     add_host_options(list, options_.host);
   }
   Answer run() override { return run_demo(options_, questions_); }

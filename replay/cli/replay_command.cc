@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 #include <tbb/global_control.h>
 
-#include <chrono>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -109,7 +108,7 @@ void add_result_options(OptionList& list, Options& options, Questions& questions
 }
 
 Answer replay_and_report(const Options& options, const Questions& questions, const OpenTrace& open_trace) {
-  const auto started = std::chrono::steady_clock::now();
+  const engine::Stopwatch watch;
   const std::string simd = engine::choose_simd_target(options.host.simd);
   const numa::Topology topology = load_topology(options.host);
   const Scenario scenario(options);
@@ -135,6 +134,7 @@ Answer replay_and_report(const Options& options, const Questions& questions, con
   std::optional<ResultFiles> files;
   if (!options.out.empty()) files.emplace(options, settings, names, facts, replay.window).observe(replay);
   const bool can_read_again = !replay.with_labels || facts.requests > 0;  // text has been read and kept
+  const double input_s = watch.seconds();
   const analysis::Replayed replayed = analysis::replay_and_score(*trace, settings, topology, replay);
   trace->read_to_end();
   std::optional<analysis::Replayed> doubled;
@@ -145,14 +145,13 @@ Answer replay_and_report(const Options& options, const Questions& questions, con
   }
 
   const std::vector<std::string> what_ifs = scenario.what_ifs();
-  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
   return answer(options, goals,
                 {facts,
                  settings,
                  what_ifs,
                  replayed,
                  doubled ? &*doubled : nullptr,
-                 {wall.count(), simd, peak_rss_mb()}},
+                 {watch.seconds(), input_s, simd, peak_rss_mb()}},
                 files);
 }
 

@@ -11,6 +11,8 @@
 namespace ampflow::cli {
 namespace {
 
+constexpr const char* kAwtsPerRequestKey = "import.awts_per_request";
+
 void check_name(const Settings& what_if, const std::string& key, std::string_view sort,
                 const std::string& name, std::span<const std::string> names) {
   if (std::ranges::any_of(names, [&](const std::string& known) { return equal_ignoring_case(known, name); }))
@@ -67,6 +69,12 @@ Settings Scenario::settle(traces::Trace* trace, bool more_to_come) const {
     // These two change how a replay is watched, not what happens in it.
     what_if.stated_at.erase("replay.interval_s");
     what_if.stated_at.erase("replay.backlog_limit");
+    // This one is about how the log is read, wherever it is given.
+    if (auto stated = what_if.stated_at.extract(kAwtsPerRequestKey)) {
+      settings.import = what_if.import;
+      settings.stated_at[stated.key()] = stated.mapped();
+      settings.stated_as[stated.key()] = what_if.stated_as[stated.key()];
+    }
     trace->settle_system(settings, more_to_come || !what_if.stated_at.empty());
   }
   traces::tie_tables_to_amps(settings);
@@ -74,7 +82,13 @@ Settings Scenario::settle(traces::Trace* trace, bool more_to_come) const {
 }
 
 Settings Scenario::lay_over(Settings settled, const traces::SettingChanges& more, const TraceNames* names) {
+  const double awts_per_request = settled.import.awts_per_request;
   more.apply_to(settled);
+  if (names != nullptr && settled.import.awts_per_request != awts_per_request) {
+    throw InputError({.where = settled.stated_at[kAwtsPerRequestKey],
+                      .what = "this is used as the log is read, and cannot be varied afterwards",
+                      .fix = "run the command once for each value, given with --logged"});
+  }
   if (names != nullptr) check_names(more, traces::names_of_work(*names, settled));
   traces::tie_tables_to_amps(settled);
   return settled;

@@ -2,6 +2,7 @@
 
 #include "core/input_error.h"
 #include "core/limits.h"
+#include "replay/engine/phases.h"
 
 namespace ampflow::engine {
 
@@ -21,6 +22,7 @@ void Arrivals::advance() {
 }
 
 void Arrivals::read_batch() {
+  const Stopwatch watch;
   source_.read(batch_);
   if (position_ + batch_.requests.size() > limits::kRequests) {
     throw InputError({.what = "the trace has more than " + std::to_string(limits::kRequests) + " requests",
@@ -28,6 +30,7 @@ void Arrivals::read_batch() {
   }
   router_.route(batch_.steps, routes_);
   index_ = first_step_ = first_label_byte_ = 0;
+  reading_s_ += watch.seconds();
 }
 
 void Arrivals::set_time() {

@@ -28,6 +28,8 @@ class Arrivals {
     return std::string_view(batch_.labels).substr(first_label_byte_, request().label_bytes);
   }
 
+  [[nodiscard]] double reading_s() const { return reading_s_; }
+
   void advance();
 
  private:
@@ -43,6 +45,7 @@ class Arrivals {
   std::size_t first_step_ = 0;
   std::size_t first_label_byte_ = 0;
   std::uint64_t position_ = 0;
+  double reading_s_ = 0;
   Nanos first_ns_ = 0;
   Nanos at_ns_ = kNever;
 };

@@ -1,6 +1,7 @@
 #include "replay/engine/crew.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace ampflow::engine {
 namespace {
@@ -11,7 +12,7 @@ const Report kRoundEnd{.kind = Report::Kind::kRoundEnd, .at_ns = kNever};
 
 Crew::Crew(const System& system, std::span<const Placement> placements, numa::Arenas& arenas,
            CrewOptions options)
-    : system_(system), placements_(placements), reports_(placements.size()), options_(options) {
+    : system_(system), placements_(placements), options_(options), sampler_(system.nodes.size()) {
   try {
     for (const Placement& placement : placements) {
       Member& member = *members_.emplace_back(std::make_unique<Member>());
@@ -89,35 +90,52 @@ std::span<const Report> Crew::await_reports(Member& member) {
   return member.received;
 }
 
-std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
-  const auto has_work = [&](const Member& member) {
-    return member.order_count > 0 || member.next_event_ns < until_ns;
-  };
-  for (std::size_t index = 1; index < size() && (options_.always_parallel || pace_.parallel()); ++index) {
-    Member& member = *members_[index];
-    member.handed_over = has_work(member);
-    if (!member.handed_over) continue;
-    member.new_order() = {.kind = Order::Kind::kAdvance, .at_ns = until_ns};
-    member.to_worker.send(member.orders());
+void Crew::hand_over(Nanos until_ns) {
+  for (const std::unique_ptr<Member>& member : std::span(members_).subspan(1)) {
+    member->handed_over = member->has_work(until_ns);
+    if (!member->handed_over) continue;
+    member->new_order() = {.kind = Order::Kind::kAdvance, .at_ns = until_ns};
+    member->to_worker.send(member->orders());
   }
+}
 
-  std::uint32_t work = 0;
-  std::size_t reporting = 0;
+// Returns how many node events they took.
+inline std::uint32_t Crew::take_reports(Member& member, std::span<const Report> reports) {
+  member.order_count = 0;
+  member.next_event_ns = reports.back().at_ns;
+  has_notes_ |= reports.back().has_notes;
+  if (reports.size() > 1) reports_.push_back(reports.first(reports.size() - 1));
+  return reports.back().holds.count;
+}
+
+std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
+  std::optional<Stopwatch> watch;
+  if (sampler_.wants_next_round()) watch.emplace();
+  if (options_.always_parallel || pace_.parallel()) hand_over(until_ns);
+  reports_.clear();
+  has_notes_ = false;
+
+  std::uint32_t own_events = 0;
+  for (const std::unique_ptr<Member>& member : members_) {
+    if (member->handed_over || !member->has_work(until_ns)) continue;
+    if (member->order_count > 0) member->shard->carry_out(member->orders());
+    own_events += take_reports(*member, member->shard->advance(until_ns));
+  }
+  const double own_s = watch ? watch->seconds() : 0;
+  std::uint32_t events = own_events;
   next_event_ns_ = kNever;
   for (const std::unique_ptr<Member>& member : members_) {
-    if (has_work(*member)) {
-      if (!member->handed_over && member->order_count > 0) member->shard->carry_out(member->orders());
-      const std::span<const Report> reports =
-          member->handed_over ? await_reports(*member) : member->shard->advance(until_ns);
-      member->order_count = 0;
-      member->next_event_ns = reports.back().at_ns;
-      work += reports.back().holds.count;
-      if (reports.size() > 1) reports_[reporting++] = reports.first(reports.size() - 1);
-    }
+    if (member->handed_over) events += take_reports(*member, await_reports(*member));
     next_event_ns_ = std::min(next_event_ns_, member->next_event_ns);
   }
-  if (size() > 1) pace_.round_done(work);
-  return std::span(reports_).first(reporting);
+
+  sampler_.count(events);
+  if (watch) {
+    const double wall_s = events == own_events ? own_s : watch->seconds();
+    sampler_.add_timed(events, wall_s, own_events == 0 ? wall_s : own_s * events / own_events);
+  }
+  if (size() > 1) pace_.round_done(events);
+  return reports_;
 }
 
 }  // namespace ampflow::engine

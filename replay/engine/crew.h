@@ -9,6 +9,7 @@
 #include "numa/mailbox.h"
 #include "replay/engine/layout.h"
 #include "replay/engine/pace.h"
+#include "replay/engine/phases.h"
 #include "replay/engine/shard/shard.h"
 
 namespace ampflow::engine {
@@ -45,6 +46,10 @@ class Crew {
   std::span<std::span<const Report>> run_round(Nanos until_ns);
   // No node does anything before this, without new orders.
   [[nodiscard]] Nanos next_event_ns() const { return next_event_ns_; }
+  // Whether the last round left glances or logged holds. Looking for none would take cache lines from the
+  // workers.
+  [[nodiscard]] bool has_notes() const { return has_notes_; }
+  [[nodiscard]] const RoundSampler& sampler() const { return sampler_; }
 
  private:
   struct Member {
@@ -52,10 +57,13 @@ class Crew {
       if (order_count == order_room.size()) order_room.resize(2 * order_count + 16);
       return order_room[order_count++];
     }
+    [[nodiscard]] bool has_work(Nanos until_ns) const { return order_count > 0 || next_event_ns < until_ns; }
     [[nodiscard]] std::span<const Order> orders() const { return {order_room.data(), order_count}; }
 
+    // What the worker reads is apart from what the coordinator writes.
     std::unique_ptr<Shard> shard;
-    std::vector<Order> order_room;
+    std::exception_ptr failure;
+    alignas(numa::kApartBytes) std::vector<Order> order_room;
     std::size_t order_count = 0;
     std::vector<Report> received;
     Nanos next_event_ns = kNever;
@@ -63,12 +71,13 @@ class Crew {
     bool handed_over = false;
     numa::Mailbox<Order> to_worker;
     numa::Mailbox<Report> from_worker;
-    std::exception_ptr failure;
     std::thread thread;
   };
 
   static void serve(Member& member);
   static std::span<const Report> await_reports(Member& member);
+  void hand_over(Nanos until_ns);
+  std::uint32_t take_reports(Member& member, std::span<const Report> reports);
   void stop_workers();
 
   const System& system_;
@@ -77,7 +86,9 @@ class Crew {
   std::vector<std::span<const Report>> reports_;
   Nanos next_event_ns_ = kNever;
   CrewOptions options_;
+  bool has_notes_ = false;
   Pace pace_;
+  RoundSampler sampler_;
 };
 
 }  // namespace ampflow::engine

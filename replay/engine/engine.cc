@@ -69,6 +69,8 @@ class Coordinator {
     return finish(std::move(outcome), now_ns);
   }
 
+  [[nodiscard]] double reading_s() const { return arrivals_.reading_s(); }
+
  private:
   Outcome finish(Outcome outcome, Nanos now_ns) {
     // A replay that was given up is cut off where it stands.
@@ -205,7 +207,10 @@ Run replay(const System& system, RequestSource& trace, std::span<Observer* const
     const bool with_holds = std::ranges::any_of(observers, &Observer::wants_detail);
     if (std::ranges::any_of(observers, &Observer::wants_labels)) ledger.emplace(with_holds ? system.amps : 0);
     Crew crew(system, placements, arenas, {with_holds, options.always_parallel});
-    run.outcome = Coordinator(system, trace, observers, placements, crew, ledger ? &*ledger : nullptr).run();
+    const Stopwatch watch;
+    Coordinator coordinator(system, trace, observers, placements, crew, ledger ? &*ledger : nullptr);
+    run.outcome = coordinator.run();
+    run.phases = crew.sampler().phases(watch.seconds(), coordinator.reading_s());
     run.threads_used = crew.threads_used();
   });
   return run;

@@ -5,6 +5,7 @@
 #include "core/results.h"
 #include "core/system.h"
 #include "numa/topology.h"
+#include "replay/engine/phases.h"
 
 namespace ampflow::engine {
 
@@ -18,6 +19,7 @@ struct HostOptions {
 struct Run {
   Outcome outcome;
   int threads_used = 1;
+  Phases phases{};
 };
 
 // Replays the trace, and tells `observers` of each request and period as it ends.

@@ -29,7 +29,7 @@ void describe_spread(const System& system, const RoutedStep& routed, int amp, Ho
 
 void Lookout::collect(Nanos until_ns) {
   if (!looking_) return;
-  for (std::size_t shard = 0; shard < parts_.crew.size(); ++shard) {
+  for (std::size_t shard = 0; parts_.crew.has_notes() && shard < parts_.crew.size(); ++shard) {
     std::vector<Glance>& glances = parts_.crew.shard(shard).glances();
     if (glances.empty()) continue;
     for (Glance& glance : glances) tell(glance);

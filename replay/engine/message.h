@@ -76,6 +76,7 @@ struct Order {
 struct Report {
   enum class Kind : std::uint8_t { kUnblocked, kStarted, kWorked, kReleased, kRoundEnd };
   Kind kind = Kind::kRoundEnd;
+  bool has_notes = false;  // for kRoundEnd: the shard has glances or logged holds
   Slot flight = kNoSlot;
   Nanos at_ns = 0;  // for kRoundEnd, the shard's next event
   // The rest is for kReleased.

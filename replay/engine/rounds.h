@@ -19,7 +19,7 @@ class Rounds {
     traffic_.reached(bynet_.run_round(until_ns));
     bynet_.look_ahead();
     lookout_.collect(until_ns);
-    for (std::size_t shard = 0; ledger_ != nullptr && shard < crew_.size(); ++shard) {
+    for (std::size_t shard = 0; crew_.has_notes() && ledger_ != nullptr && shard < crew_.size(); ++shard) {
       std::vector<HoldRun>& log = crew_.shard(shard).hold_log();
       if (log.empty()) continue;
       ledger_->record(log);

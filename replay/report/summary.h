@@ -10,6 +10,7 @@ namespace ampflow::report {
 // About the host, and so not the same from run to run.
 struct HostRun {
   double wall_s = 0;
+  double input_s = 0;  // of that, before the replay
   std::string simd;
   double peak_rss_mb = 0;
 };

@@ -21,7 +21,7 @@ Settings random_settings(Dice& dice, Nanos scale_ns) {
                      .cores_per_node = dice.pick({1, 2, 5, 40, 1000}),
                      .cpu_speed = dice.pick({1.0, 1.0, 0.7, 2.0})};
   const int reserve = dice.pick({0, 0, 1, 2});
-  const int unassigned = dice.pick({2, 3, 6, 12, 56});
+  const int unassigned = dice.pick({2, 3, 6, 12, 56, 110});
   const int level2 = dice.between(0, 2);
   settings.awt = {.total = 24 + unassigned + (reserve > 0 ? 2 * reserve + level2 : 0),
                   .new_work_limit = dice.between(1, reserve > 0 ? unassigned + 4 : unassigned - 1),

@@ -83,25 +83,8 @@ class AmpQueues {
   // Takes the first message of `type` off the queue of each of `lanes`, and hands them to start(waiter).
   template <class Start>
   HWY_INLINE void pop(WorkType type, LaneMask lanes, Nanos now_ns, Start start) {
-    TypeQueue& queue = by_type_[type];
-    LaneMask unserved = lanes;
-    LaneMask emptied = 0;
-    for (unsigned priorities = queue.priorities; unserved != 0; priorities &= priorities - 1) {
-      WaitLine& line = *queue.lines[std::countr_zero(priorities)];
-      while ((unserved & line.waiting()) != 0) {
-        const Waiter waiter = line.pop(unserved & line.waiting());
-        unserved &= ~waiter.lanes;
-        last_served_ = &line;
-        emptied |= waiter.lanes & ~line.waiting();
-        start(waiter);
-      }
-    }
-    count_departures(type, lanes, emptied != 0, now_ns);
-  }
-
-  // Starts fetching the message that is likely to be served next on a lane.
-  HWY_INLINE void prefetch_first(int lane) const {
-    if (last_served_ != nullptr) last_served_->prefetch_first(lane);
+    if (is_one_lane(lanes)) return pop_lanes<true>(type, lanes, now_ns, start);
+    pop_lanes<false>(type, lanes, now_ns, start);
   }
 
   // Takes a message out of the queues, and returns the lanes on which it was waiting.
@@ -143,8 +126,28 @@ class AmpQueues {
     std::array<std::unique_ptr<WaitLine>, kPriorityNames.size()> lines;
   };
 
+  // Long queues leave each AMP on its own, and knowing that there is one lane saves every loop.
+  template <bool kOneLane, class Start>
+  HWY_INLINE void pop_lanes(WorkType type, LaneMask lanes, Nanos now_ns, Start start) {
+    TypeQueue& queue = by_type_[type];
+    LaneMask unserved = lanes;
+    LaneMask emptied = 0;
+    unsigned priorities = queue.priorities;
+    do {
+      WaitLine* line = queue.lines[std::countr_zero(priorities)].get();
+      while ((unserved & line->waiting()) == 0)
+        line = queue.lines[std::countr_zero(priorities &= priorities - 1)].get();
+      const Waiter waiter = line->pop<kOneLane>(kOneLane ? lanes : unserved & line->waiting());
+      unserved &= ~waiter.lanes;
+      emptied |= waiter.lanes & ~line->waiting();
+      start(waiter);
+    } while (!kOneLane && unserved != 0);
+    count_departures<kOneLane>(type, lanes, emptied != 0, now_ns);
+  }
+
+  template <bool kOneLane = false>
   HWY_INLINE void count_departures(WorkType type, LaneMask lanes, bool some_line_emptied, Nanos now_ns) {
-    for_lanes<std::int32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
+    for_lanes<std::int32_t, kOneLane>(lanes, [&](auto at, auto mask) HWY_ATTR {
       at.add(depth_, mask, -1);
       at.add(by_type_[type].depth, mask, -1);
       return mask;
@@ -179,7 +182,6 @@ class AmpQueues {
   std::array<LaneMask, kWorkTypes> waiting_{};
   std::array<LaneMask, kWorkTypes> closed_{};
   unsigned waiting_types_ = 0;
-  const WaitLine* last_served_ = nullptr;
   SaturatedSpan saturated_span_;
   LaneStopwatch saturated_;
   LaneStopwatch flow_controlled_;

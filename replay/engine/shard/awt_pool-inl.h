@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 
 #include "core/awt_rules.h"
 #include "core/results.h"
@@ -17,7 +18,8 @@ HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 
 // The AWTs in use on each AMP of a block, and their peaks in the period.
-class AwtPool {
+template <class Count>
+class AwtCounts {
  public:
   // Takes an AWT on each of `lanes` where the rules allow one, and returns those lanes.
   HWY_INLINE LaneMask take(const AwtRules& rules, WorkType type, LaneMask lanes) {
@@ -56,8 +58,8 @@ class AwtPool {
         sample.type_max[type] = by_type_[type].peak[lane];
       }
       sample.inuse_max = all_.peak[lane];
-      sample.available = static_cast<Count>(rules.unassigned - unassigned_.now[lane]);
-      sample.available_min = static_cast<Count>(rules.unassigned - unassigned_.peak[lane]);
+      sample.available = static_cast<std::int16_t>(rules.unassigned - unassigned_.now[lane]);
+      sample.available_min = static_cast<std::int16_t>(rules.unassigned - unassigned_.peak[lane]);
     }
     for (Gauge& gauge : by_type_) gauge.peak = gauge.now;
     all_.peak = all_.now;
@@ -65,8 +67,6 @@ class AwtPool {
   }
 
  private:
-  using Count = std::int16_t;
-
   struct Gauge {
     PerLane<Count> now{};
     PerLane<Count> peak{};
@@ -80,6 +80,29 @@ class AwtPool {
   Gauge all_;
   Gauge unassigned_;
   std::array<Gauge, kWorkTypes> by_type_;
+};
+
+// Most sites have few enough AWTs to count them in bytes, which halves the vectors and the cache lines.
+class AwtPool {
+ public:
+  HWY_INLINE LaneMask take(const AwtRules& rules, WorkType type, LaneMask lanes) {
+    return is_narrow(rules) ? narrow_.take(rules, type, lanes) : wide_.take(rules, type, lanes);
+  }
+  HWY_INLINE void give_back(const AwtRules& rules, WorkType type, LaneMask lanes) {
+    is_narrow(rules) ? narrow_.give_back(rules, type, lanes) : wide_.give_back(rules, type, lanes);
+  }
+  [[nodiscard]] int in_use(int lane) const { return narrow_.in_use(lane) + wide_.in_use(lane); }
+  void close_period(const AwtRules& rules, std::span<AmpSample> samples) {
+    is_narrow(rules) ? narrow_.close_period(rules, samples) : wide_.close_period(rules, samples);
+  }
+
+ private:
+  static bool is_narrow(const AwtRules& rules) {
+    return rules.total <= std::numeric_limits<std::int8_t>::max();
+  }
+
+  AwtCounts<std::int8_t> narrow_;
+  AwtCounts<std::int16_t> wide_;
 };
 
 }  // namespace ampflow::engine::HWY_NAMESPACE

@@ -21,19 +21,21 @@ HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 
 // Cohorts on one node that run at one speed. The band's clock counts the demand that each has done, and a
-// cohort's end is a fixed reading of that clock, so a change of speed re-times none of them.
-class Band : public BandLoad {
+// cohort's end is a fixed reading of that clock, so a change of speed re-times none of them. If they cannot
+// be slowed, that clock is the wall's, and the compiler drops all that is about speed.
+template <bool kSlowable>
+class Cohorts {
  public:
-  [[nodiscard]] bool empty() const { return finishes_.empty() && closing_.empty(); }
+  [[nodiscard]] bool empty() const { return finishes_.empty() && !any_closing(); }
 
   // For an empty band. Over a long trace every band would otherwise come to hold the memory of the fullest.
   void shed_memory() {
-    if (cohorts_.size() > kBlockLanes / 2) *this = Band();
+    if (cohorts_.size() > kBlockLanes / 2) *this = Cohorts();
   }
 
   // The next instant at which to call finish_due(): no cohort ends before it.
   HWY_INLINE Nanos due_ns() {
-    if (stale_) refresh_due();
+    if (kSlowable && stale_) refresh_due();
     return due_ns_;
   }
 
@@ -46,7 +48,7 @@ class Band : public BandLoad {
   }
 
   // Adds a cohort whose next tasks have `demand_ns` to do from now, and returns its slot.
-  HWY_INLINE Slot add(const Cohort& cohort, Nanos demand_ns, Nanos now_ns) {
+  HWY_INLINE Slot add(const Cohort& cohort, Nanos demand_ns, std::uint32_t weight, Nanos now_ns) {
     const Progress clock = clock_at(now_ns);
     if (empty()) base_ns_ = clock.ns;
     if (HWY_UNLIKELY(free_ == kNoSlot)) grow();
@@ -56,13 +58,17 @@ class Band : public BandLoad {
     added.lanes = cohort.lanes;
     added.start_ns = cohort.start_ns;
     added.tag_ns = clock.ns + demand_ns;
-    added.tag_fraction = clock.fraction;
+    if constexpr (kSlowable) extras_[slot] = {clock.fraction, weight};
     added.part = cohort.part;
-    added.weight = cohort.weight;
     added.block = cohort.block;
     added.rung = cohort.rung;
-    finishes_.push(slot, key_of(added));
-    stale_ = true;
+    const FinishQueue::Key key = key_of(added);
+    finishes_.push(slot, key);
+    if (kSlowable && speed_ != kFullSpeed) {
+      stale_ |= finishes_.least_slot() == slot;
+    } else {
+      due_ns_ = std::min(due_ns_, time_of({base_ns_ + key, 0}));
+    }
     return slot;
   }
 
@@ -74,14 +80,12 @@ class Band : public BandLoad {
     return cohort.lanes != 0 && cohort.part == part ? now_ns + cohort.tag_ns - clock_at(now_ns).ns - 1 : 0;
   }
 
-  // Calls finish(cohort, next) for each cohort whose tag has been reached, with the likely next one to
-  // prefetch for. It returns whether tasks remain, and has then moved the tag on. It must not add to this
-  // band.
+  // Calls finish(cohort, weight) for each cohort whose tag has been reached. It returns whether tasks remain,
+  // and has then moved the tag on. It must not add to this band.
   template <class Finish>
   HWY_INLINE void finish_due(Nanos now_ns, Finish finish) {
     const Progress clock = clock_at(now_ns);
-    stale_ = true;
-    if (HWY_UNLIKELY(!closing_.empty())) requeue_closing();
+    if (HWY_UNLIKELY(any_closing())) requeue_closing();
     while (!finishes_.empty() && base_ns_ + finishes_.least_key() <= clock.ns) {
       const Slot slot = finishes_.least_slot();
       Cohort& cohort = cohorts_[slot];
@@ -90,16 +94,20 @@ class Band : public BandLoad {
         continue;
       }
       finishes_.pop();
-      const Cohort* coming = &cohorts_[finishes_.coming_slot()];
-      hwy::Prefetch(&coming->lanes);
-      hwy::Prefetch(&coming->rung);
-      if (HWY_UNLIKELY(cohort.tag_fraction > clock.fraction && cohort.tag_ns == clock.ns)) {
+      if (finishes_.is_long()) hwy::Prefetch(&cohorts_[finishes_.coming_slot()]);
+      const Extra extra = kSlowable ? extras_[slot] : Extra{};
+      if (HWY_UNLIKELY(extra.tag_fraction > clock.fraction && cohort.tag_ns == clock.ns)) {
         closing_.push_back(slot);
-      } else if (finish(cohort, cohorts_[finishes_.empty() ? slot : finishes_.least_slot()])) {
+      } else if (finish(cohort, extra.weight)) {
         finishes_.push(slot, key_of(cohort));
       } else {
         cohort.part = std::exchange(free_, slot);
       }
+    }
+    if constexpr (kSlowable) {
+      stale_ = true;  // its speed may well change before it is asked
+    } else {
+      refresh_due();
     }
   }
 
@@ -109,7 +117,7 @@ class Band : public BandLoad {
     for (const Cohort& cohort : cohorts_) visit(cohort, speed_);
   }
 
-  // Takes out the cohorts of `part`, and hands each to removed(cohort).
+  // Takes out the cohorts of `part`, and hands each to removed(cohort, weight).
   template <class Removed>
   void remove(Slot part, Removed removed) {
     const auto is_its = [&](const Cohort& cohort) { return cohort.lanes != 0 && cohort.part == part; };
@@ -117,12 +125,12 @@ class Band : public BandLoad {
     unqueue_all();
     std::erase_if(closing_, [&](Slot slot) {
       if (!is_its(cohorts_[slot])) return false;
-      removed(cohorts_[slot]);
+      removed(cohorts_[slot], kSlowable ? extras_[slot].weight : 0);
       cohorts_[slot] = {.part = std::exchange(free_, slot)};
       return true;
     });
     requeue_closing();
-    stale_ = true;
+    refresh_due();
   }
 
  private:
@@ -131,9 +139,17 @@ class Band : public BandLoad {
     Nanos ns = 0;
     std::uint32_t fraction = 0;
   };
+  // Kept apart, so that a cohort fills half a cache line.
+  struct Extra {
+    std::uint32_t tag_fraction = 0;
+    std::uint32_t weight = 0;  // of each task
+  };
   static_assert(kSpeedBits == 32, "the fraction is one 32-bit word");
 
+  [[nodiscard]] bool any_closing() const { return kSlowable && !closing_.empty(); }
+
   [[nodiscard]] HWY_INLINE Progress clock_at(Nanos now_ns) const {
+    if constexpr (!kSlowable) return {now_ns, 0};
     if (speed_ == kFullSpeed) return {clock_.ns + (now_ns - since_ns_), clock_.fraction};
     const auto gain =
         static_cast<unsigned __int128>(static_cast<std::uint64_t>(now_ns - since_ns_)) * speed_ +
@@ -148,6 +164,7 @@ class Band : public BandLoad {
 
   // The first whole nanosecond at which the clock reads `tag` or more.
   [[nodiscard]] HWY_INLINE Nanos time_of(Progress tag) const {
+    if constexpr (!kSlowable) return tag.ns;
     const Nanos whole_ns = tag.ns - clock_.ns;
     if (speed_ == kFullSpeed) return since_ns_ + whole_ns + (tag.fraction > clock_.fraction ? 1 : 0);
     const __int128 to_go = (static_cast<__int128>(whole_ns) << kSpeedBits) + tag.fraction - clock_.fraction;
@@ -159,12 +176,12 @@ class Band : public BandLoad {
   HWY_INLINE void refresh_due() {
     stale_ = false;
     due_ns_ = finishes_.empty() ? kNever : time_of({base_ns_ + finishes_.least_key(), 0});
-    if (HWY_UNLIKELY(!closing_.empty())) include_closing();
+    if (HWY_UNLIKELY(any_closing())) include_closing();
   }
 
   HWY_NOINLINE void include_closing() {
     for (const Slot slot : closing_)
-      due_ns_ = std::min(due_ns_, time_of({cohorts_[slot].tag_ns, cohorts_[slot].tag_fraction}));
+      due_ns_ = std::min(due_ns_, time_of({cohorts_[slot].tag_ns, extras_[slot].tag_fraction}));
   }
 
   HWY_NOINLINE void requeue_closing() {
@@ -175,6 +192,7 @@ class Band : public BandLoad {
   HWY_NOINLINE void grow() {
     free_ = static_cast<Slot>(cohorts_.size());
     cohorts_.push_back({.part = kNoSlot});
+    if constexpr (kSlowable) extras_.emplace_back();
   }
 
   HWY_NOINLINE void rebase(Nanos base_ns) {
@@ -187,17 +205,20 @@ class Band : public BandLoad {
     for (; !finishes_.empty(); finishes_.pop()) closing_.push_back(finishes_.least_slot());
   }
 
+  Nanos due_ns_ = kNever;
   bool stale_ = false;
   Slot free_ = kNoSlot;  // free slots are chained through Cohort::part
-  Nanos due_ns_ = kNever;
   Speed speed_ = kFullSpeed;
   Progress clock_;  // at since_ns_
   Nanos since_ns_ = 0;
   Nanos base_ns_ = 0;  // keys are whole nanoseconds past this reading
   std::vector<Cohort> cohorts_;
+  std::vector<Extra> extras_;
   std::vector<Slot> closing_;  // with a fraction of a nanosecond to go, which keys cannot order
   FinishQueue finishes_;
 };
+
+struct Band : BandLoad, Cohorts<true> {};
 
 }  // namespace ampflow::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -8,7 +8,7 @@
 namespace ampflow::engine {
 
 // Tasks of one message, in one block, that got their AWTs at the same instant.
-struct Cohort {
+struct alignas(32) Cohort {
   // Values of `rung` for a cohort that ends all at once.
   static constexpr std::uint8_t kLevel = 0xFE;     // when its demand is done
   static constexpr std::uint8_t kReleased = 0xFF;  // when the AWTs that it keeps are released
@@ -17,9 +17,7 @@ struct Cohort {
   Nanos start_ns = 0;
   // What its band's clock will read when its next tasks are done.
   Nanos tag_ns = 0;
-  std::uint32_t tag_fraction = 0;
   Slot part = kNoSlot;
-  std::uint32_t weight = 0;  // of each task
   std::uint16_t block = 0;
   std::uint8_t rung = kLevel;  // of the table's Ladder, if the demand follows its rows
 };

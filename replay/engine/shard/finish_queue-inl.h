@@ -33,6 +33,7 @@ class FinishQueue {
   [[nodiscard]] bool empty() const { return soon_count_ == 0; }
   [[nodiscard]] Key least_key() const { return soon_[soon_count_ - 1] >> kSlotBits; }
   [[nodiscard]] Slot least_slot() const { return slot_of(soon_[soon_count_ - 1]); }
+  [[nodiscard]] bool is_long() const { return depth_ > 0; }
   // One that will be the least shortly.
   [[nodiscard]] Slot coming_slot() const { return slot_of(soon_[soon_count_ > 3 ? soon_count_ - 3 : 0]); }
 

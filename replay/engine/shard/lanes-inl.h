@@ -98,9 +98,9 @@ class SingleLane {
 
 // Calls rule(at, mask) until it has covered `lanes`, which must not be empty. Returns the lanes of the masks
 // that it returns.
-template <class T, class Rule>
+template <class T, bool kOneLane = false, class Rule>
 HWY_INLINE LaneMask for_lanes(LaneMask lanes, Rule rule) {
-  if (is_one_lane(lanes)) return rule(SingleLane<T>(std::countr_zero(lanes)), true) ? lanes : 0;
+  if (kOneLane || is_one_lane(lanes)) return rule(SingleLane<T>(std::countr_zero(lanes)), true) ? lanes : 0;
   const LaneTag<T> tag;
   const std::size_t width = hn::Lanes(tag);
   const LaneMask one_vector = ~LaneMask{0} >> (kBlockLanes - width);

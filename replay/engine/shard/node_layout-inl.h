@@ -31,7 +31,9 @@ struct alignas(64) Block {
   LaneMask freed_several = 0;
   LaneMask passed_on = 0;
   std::uint32_t node = 0;
-  std::vector<Ladder> ladders;  // by ladder_of_table_
+  std::uint16_t number = 0;
+  Block* next_to_serve = nullptr;  // while it has either of those
+  std::vector<Ladder> ladders;     // by ladder_of_table_
   AmpQueues queues;
   AwtPool awts;
 };
@@ -44,6 +46,7 @@ struct Node {
   int end_block;
   int awts;  // in use
   int awts_max;
+  Block* first_to_serve;  // of those with AWTs that queued messages may take
   LookClock looks;
   RunningTasks tasks;
 };
@@ -102,13 +105,14 @@ class NodeLayout {
       if (amp == amps.front() || blocks_.back().amps == kBlockLanes ||
           blocks_.back().first_amp + blocks_.back().amps != amp) {
         blocks_.emplace_back().first_amp = amp;
+        blocks_.back().number = static_cast<std::uint16_t>(blocks_.size() - 1);
         blocks_.back().node = static_cast<std::uint32_t>(nodes_.size());
       }
       blocks_.back().all_lanes |= LaneMask{1} << blocks_.back().amps++;
       block_of_amp_[amp - first_amp_] = static_cast<std::uint16_t>(blocks_.size() - 1);
     }
     nodes_.push_back({number, spec.first_amp, static_cast<int>(amps.size()), first_block,
-                      static_cast<int>(blocks_.size()), 0, 0, LookClock(system, number),
+                      static_cast<int>(blocks_.size()), 0, 0, nullptr, LookClock(system, number),
                       RunningTasks(spec.capacity)});
   }
 

@@ -38,6 +38,11 @@ class Nodes : protected NodeLayout {
     if (order.part >= parts_.size()) parts_.resize(order.part + 1);
     Part& part = parts_[order.part];
     part.reset(order);
+    if (const int hot_amp = part.message.demand.hot_amp;
+        part.message.demand.hot_ns > 0 && hot_amp >= first_amp_ && hot_amp < end_amp_) {
+      part.hot_block = static_cast<std::uint16_t>(block_of(hot_amp));
+      part.hot_lane = lane_of(hot_amp, blocks_[part.hot_block].first_amp);
+    }
     if (part.message.amps.count == 1) return deliver_to_amp(order.part, part, order.at_ns);
 
     part.unstarted = part.unreleased = part.message.count_within(first_amp_, end_amp_);
@@ -52,7 +57,7 @@ class Nodes : protected NodeLayout {
     const std::size_t node = blocks_[block].node;
     if (!part.message.follows_on_node) catch_up(node, now_ns);
     ++work_done_;
-    offer(nodes_[node], block, part,
+    offer(nodes_[node], blocks_[block], part,
           {LaneMask{1} << (part.message.amps.first - blocks_[block].first_amp), slot,
            std::max<std::uint32_t>(1, part.message.amps_on_node)},
           now_ns);
@@ -78,16 +83,15 @@ class Nodes : protected NodeLayout {
       Block& block = blocks_[block_index];
       const LaneMask lanes =
           block.all_lanes & (whole_node ? ~LaneMask{0} : lanes_of(message.amps, block.first_amp));
-      if (lanes != 0) offer(node, block_index, part, {lanes, slot, amps_on_node}, now_ns);
+      if (lanes != 0) offer(node, block, part, {lanes, slot, amps_on_node}, now_ns);
     }
     settle(index, now_ns);
   }
 
-  HWY_INLINE void offer(Node& node, int block_index, Part& part, const Waiter& asking, Nanos now_ns) {
+  HWY_INLINE void offer(Node& node, Block& block, Part& part, const Waiter& asking, Nanos now_ns) {
     const Message& message = part.message;
-    Block& block = blocks_[block_index];
     const LaneMask granted = take_awts(node, block, message.type, asking.lanes);
-    if (granted != 0) start(node, block_index, part, {granted, asking.part, asking.amps_on_node}, now_ns);
+    if (granted != 0) start(node, block, part, {granted, asking.part, asking.amps_on_node}, now_ns);
     if (granted == asking.lanes) return;
     if (block.queues.waiting() == 0) node.looks.queue_formed(now_ns);
     block.queues.push(message.type, message.priority,
@@ -96,13 +100,14 @@ class Nodes : protected NodeLayout {
   }
 
   // The waiter's tasks have their AWTs.
-  HWY_INLINE void start(Node& node, int block, Part& part, const Waiter& waiter, Nanos now_ns) {
+  HWY_INLINE void start(Node& node, const Block& block, Part& part, const Waiter& waiter, Nanos now_ns) {
     if (HWY_UNLIKELY(part.message.lock != LockMode::kNone))
       return ask_for_lock(node, block, part, waiter, now_ns);
     begin(node, block, part, waiter, now_ns, now_ns);
   }
 
-  HWY_NOINLINE HWY_FLATTEN void ask_for_lock(Node& node, int block, Part& part, Waiter waiter, Nanos now_ns) {
+  HWY_NOINLINE HWY_FLATTEN void ask_for_lock(Node& node, const Block& block, Part& part, Waiter waiter,
+                                             Nanos now_ns) {
     const Message& message = part.message;
     part.last_awt_ns = std::max(part.last_awt_ns, now_ns);
     // With the AMP, since a row has two when one of them has gone down under its holder.
@@ -112,7 +117,7 @@ class Nodes : protected NodeLayout {
     const RowLocks::Key row =
         message.lock_scope == LockScope::kTable ? LockAsk::kWholeTable : name << 16 | message.amps.first;
     waiter.lanes = locks_.acquire(
-        static_cast<std::uint16_t>(block), message.demand.table,
+        block.number, message.demand.table,
         {waiter.lanes, row, message.request, waiter.part, now_ns, waiter.amps_on_node, message.lock});
     if (waiter.lanes != 0) begin(node, block, part, waiter, now_ns, now_ns);
     if (!locks_.grants.empty()) begin_granted(now_ns);
@@ -120,8 +125,8 @@ class Nodes : protected NodeLayout {
 
   HWY_NOINLINE void begin_granted(Nanos now_ns) {
     for (const auto& [ask, block] : locks_.grants) {
-      begin(nodes_[blocks_[block].node], block, parts_[ask.part], {ask.lanes, ask.part, ask.amps_on_node},
-            ask.awt_ns, now_ns);
+      begin(nodes_[blocks_[block].node], blocks_[block], parts_[ask.part],
+            {ask.lanes, ask.part, ask.amps_on_node}, ask.awt_ns, now_ns);
     }
     for (const LockManager::Grant& grant : locks_.grants) settle(blocks_[grant.block].node, now_ns);
     locks_.grants.clear();
@@ -132,7 +137,7 @@ class Nodes : protected NodeLayout {
   }
 
   // The waiter's tasks have had their AWTs since `awt_ns`, and now have any lock that they need.
-  HWY_INLINE void begin(Node& node, int block_index, Part& part, const Waiter& waiter, Nanos awt_ns,
+  HWY_INLINE void begin(Node& node, const Block& block, Part& part, const Waiter& waiter, Nanos awt_ns,
                         Nanos now_ns) {
     const Message& message = part.message;
     part.last_begin_ns = std::max(part.last_begin_ns, now_ns);
@@ -144,16 +149,12 @@ class Nodes : protected NodeLayout {
     }
 
     if (message.role == Role::kReceiver)
-      return keep(part, waiter.part, block_index, waiter.lanes, awt_ns, now_ns);
+      return keep(part, waiter.part, block.number, waiter.lanes, awt_ns, now_ns);
 
-    const Block& block = blocks_[block_index];
     const Demand& demand = message.demand;
-    const LaneMask hot = waiter.lanes & lane_of(demand.hot_amp, block.first_amp);
-    Cohort cohort{.lanes = waiter.lanes,
-                  .start_ns = awt_ns,
-                  .part = waiter.part,
-                  .block = static_cast<std::uint16_t>(block_index)};
-    if (HWY_UNLIKELY(demand.hot_ns > 0 && hot != 0)) {
+    const LaneMask hot = waiter.lanes & (block.number == part.hot_block ? part.hot_lane : 0);
+    Cohort cohort{.lanes = waiter.lanes, .start_ns = awt_ns, .part = waiter.part, .block = block.number};
+    if (HWY_UNLIKELY(hot != 0)) {
       run_hot(node, part, {hot, waiter.part, waiter.amps_on_node}, awt_ns, now_ns);
       cohort.lanes &= ~hot;
       if (cohort.lanes == 0) return;
@@ -171,10 +172,7 @@ class Nodes : protected NodeLayout {
 
   HWY_NOINLINE void run_hot(Node& node, Part& part, Waiter hot, Nanos awt_ns, Nanos now_ns) {
     const Demand& demand = part.message.demand;
-    const Cohort cohort{.lanes = hot.lanes,
-                        .start_ns = awt_ns,
-                        .part = hot.part,
-                        .block = static_cast<std::uint16_t>(block_of(demand.hot_amp))};
+    const Cohort cohort{.lanes = hot.lanes, .start_ns = awt_ns, .part = hot.part, .block = part.hot_block};
     run(node, part, cohort, demand.on_amp(system_, demand.hot_amp), hot.amps_on_node, now_ns);
   }
 
@@ -220,26 +218,26 @@ class Nodes : protected NodeLayout {
     Nanos now_ns = due_ns_[index];
     do {
       glancer_.look_before(node, now_ns);
-      node.tasks.finish_due(now_ns, [&](Cohort& cohort, const Cohort& next) HWY_ATTR {
-        __builtin_prefetch(&parts_[next.part].holds);
-        __builtin_prefetch(&parts_[next.part].message);
-        blocks_[next.block].queues.prefetch_first(std::countr_zero(next.lanes));
-        return finish(cohort, now_ns);
-      });
-      for (int block = node.first_block; block < node.end_block; ++block) {
-        if (blocks_[block].passed_on != 0) {
-          const auto type = static_cast<WorkType>(std::countr_zero(blocks_[block].queues.waiting_types()));
-          start_queued(node, block, type, std::exchange(blocks_[block].passed_on, 0), now_ns);
-        }
-        if (blocks_[block].freed != 0) serve_queues(node, block, now_ns);
-      }
+      node.tasks.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR { return finish(node, cohort, now_ns); });
+      serve_blocks(node, now_ns);
       ++work_done_;
       now_ns = node.tasks.settle(sharing_.shares, now_ns);
     } while (now_ns < until_ns);
     due_ns_[index] = now_ns;
   }
 
-  HWY_INLINE RunningTasks::Stopped finish(Cohort& cohort, Nanos now_ns) {
+  HWY_INLINE void serve_blocks(Node& node, Nanos now_ns) {
+    for (Block* block = std::exchange(node.first_to_serve, nullptr); block != nullptr;
+         block = block->next_to_serve) {
+      if (block->passed_on != 0) {
+        const auto type = static_cast<WorkType>(std::countr_zero(block->queues.waiting_types()));
+        start_queued(node, *block, type, std::exchange(block->passed_on, 0), now_ns);
+      }
+      if (block->freed != 0) serve_queues(node, *block, now_ns);
+    }
+  }
+
+  HWY_INLINE RunningTasks::Stopped finish(Node& node, Cohort& cohort, Nanos now_ns) {
     Part& part = parts_[cohort.part];
     const Demand& demand = part.message.demand;
     Block& block = blocks_[cohort.block];
@@ -257,20 +255,14 @@ class Nodes : protected NodeLayout {
       keep(part, cohort.part, cohort.block, cohort.lanes, cohort.start_ns, now_ns);
       report(Report::Kind::kWorked, part, now_ns);
     } else {
-      release(block, part, done, now_ns - cohort.start_ns, now_ns);
+      release(node, block, part, done, now_ns - cohort.start_ns, now_ns);
     }
     cohort.lanes &= ~done;
     return {std::popcount(done), demand.wants};
   }
 
-  HWY_INLINE void release(Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
-    const WorkType type = part.message.type;
-    // Where only its own type waits, the AWT is sure to go to the first in line, so it need not pass the
-    // pool.
-    const LaneMask passed =
-        block.queues.waiting_types() == 1U << type ? lanes & block.queues.waiting() & ~block.passed_on : 0;
-    block.passed_on |= passed;
-    if (lanes != passed) give_back(block, type, lanes & ~passed);
+  HWY_INLINE void release(Node& node, Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
+    give_back(node, block, part.message.type, lanes, true);
     if (HWY_UNLIKELY(log_holds_))
       log_holds(block, part.message, lanes, held_ns, part.message.demand.wants[kCpu]);
     part.count_holds(block.first_amp, lanes, held_ns);
@@ -283,11 +275,22 @@ class Nodes : protected NodeLayout {
     return granted;
   }
 
-  HWY_INLINE void give_back(Block& block, WorkType type, LaneMask lanes) {
-    nodes_[block.node].awts -= std::popcount(lanes);
+  // `may_pass_on` if the queues are sure to stay as they are until they are served.
+  HWY_INLINE void give_back(Node& node, Block& block, WorkType type, LaneMask lanes, bool may_pass_on) {
+    if (const LaneMask awaited = lanes & block.queues.waiting(); awaited != 0) {
+      if ((block.passed_on | block.freed) == 0)
+        block.next_to_serve = std::exchange(node.first_to_serve, &block);
+      // Where only its own type waits, the AWT is sure to go to the first in line, so it need not pass the
+      // pool.
+      const LaneMask passed =
+          may_pass_on && block.queues.waiting_types() == 1U << type ? awaited & ~block.passed_on : 0;
+      block.passed_on |= passed;
+      if ((lanes &= ~passed) == 0) return;
+      block.freed_several |= block.freed & lanes;
+      block.freed |= lanes & awaited;
+    }
+    node.awts -= std::popcount(lanes);
     block.awts.give_back(awt_rules_, type, lanes);
-    block.freed_several |= block.freed & lanes;
-    block.freed |= lanes & block.queues.waiting();
   }
 
   HWY_INLINE void count_released(Part& part, LaneMask lanes, Nanos now_ns) {
@@ -296,15 +299,13 @@ class Nodes : protected NodeLayout {
     if (HWY_UNLIKELY(part.unreleased == 0)) report(Report::Kind::kReleased, part, part.last_release_ns);
   }
 
-  HWY_INLINE void start_queued(Node& node, int block, WorkType type, LaneMask lanes, Nanos now_ns) {
-    blocks_[block].queues.pop(type, lanes, now_ns,
-                              [&](const Waiter& waiter) HWY_ATTR __attribute__((always_inline)) {
-                                start(node, block, parts_[waiter.part], waiter, now_ns);
-                              });
+  HWY_INLINE void start_queued(Node& node, Block& block, WorkType type, LaneMask lanes, Nanos now_ns) {
+    block.queues.pop(type, lanes, now_ns, [&](const Waiter& waiter) HWY_ATTR __attribute__((always_inline)) {
+      start(node, block, parts_[waiter.part], waiter, now_ns);
+    });
   }
 
-  HWY_NOINLINE void serve_queues(Node& node, int block_index, Nanos now_ns) {
-    Block& block = blocks_[block_index];
+  HWY_NOINLINE void serve_queues(Node& node, Block& block, Nanos now_ns) {
     LaneMask freed = std::exchange(block.freed, 0);
     const LaneMask several = std::exchange(block.freed_several, 0);
     for (unsigned types = block.queues.waiting_types(); types != 0;) {
@@ -313,7 +314,7 @@ class Nodes : protected NodeLayout {
       for (LaneMask asking = freed & block.queues.waiting(type); asking != 0;) {
         const LaneMask granted = take_awts(node, block, type, asking);
         if (granted == 0) break;
-        start_queued(node, block_index, type, granted, now_ns);
+        start_queued(node, block, type, granted, now_ns);
         freed &= ~granted | several;
         asking = granted & freed & block.queues.waiting(type);
       }
@@ -334,7 +335,7 @@ class Nodes : protected NodeLayout {
   }
 
   HWY_NOINLINE void report(Report::Kind kind, const Part& part, Nanos at_ns) {
-    reports_.emplace_back(kind, part.flight, at_ns,
+    reports_.emplace_back(kind, false, part.flight, at_ns,
                           part.message.lock == LockMode::kNone ? part.last_begin_ns : part.last_awt_ns,
                           part.last_begin_ns, part.holds);
   }

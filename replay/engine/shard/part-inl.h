@@ -16,12 +16,13 @@ HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 
 // A shard's part of one message, and how far its tasks have come.
-struct Part {
+struct alignas(64) Part {
   HWY_INLINE void reset(const Order& order) {
     message = order.message;
     flight = order.flight;
     last_awt_ns = last_begin_ns = last_release_ns = earliest_worked_ns = 0;
     slowest = {};
+    hot_lane = 0;
     holds = {};
   }
 
@@ -42,6 +43,8 @@ struct Part {
   int unstarted = 0;  // tasks that lack their AWT or their lock
   Nanos last_begin_ns = 0;
   Nanos earliest_worked_ns = 0;  // for the tasks that have started
+  LaneMask hot_lane = 0;         // none if no AMP of the shard is hot
+  std::uint16_t hot_block = 0;
   Message message;
 
   CohortPlace slowest;    // the one that set earliest_worked_ns, if it can be slowed

@@ -37,17 +37,16 @@ class RunningTasks {
 
   // For a cohort that wants nothing, and so is never slowed.
   HWY_INLINE void add_idle(const Cohort& cohort, Nanos duration_ns, Nanos now_ns) {
-    idle_.add(cohort, duration_ns, now_ns);
+    idle_.add(cohort, duration_ns, 0, now_ns);
   }
 
-  HWY_INLINE CohortPlace add(Cohort cohort, Nanos demand_ns, const Message& message,
+  HWY_INLINE CohortPlace add(const Cohort& cohort, Nanos demand_ns, const Message& message,
                              std::uint32_t amps_on_node, Nanos now_ns) {
     const BandClaim claim =
         band_claim(message.demand.wants, message.priority, message.share_class, amps_on_node, capacity_);
     Band& band = band_for(claim.band, now_ns);
-    cohort.weight = claim.weight;
     change_load(band, std::popcount(cohort.lanes), message.demand.wants, claim.weight);
-    return {&band, band.add(cohort, demand_ns, now_ns)};
+    return {&band, band.add(cohort, demand_ns, claim.weight, now_ns)};
   }
 
   // What finish() tells of a cohort: the tasks that have stopped running, and what each wanted.
@@ -56,16 +55,21 @@ class RunningTasks {
     const Wants& wants;
   };
 
-  // Calls finish(cohort, next) for each cohort that is due. It takes the tasks that stop out of the cohort's
+  // Calls finish(cohort) for each cohort that is due. It takes the tasks that stop out of the cohort's
   // lanes, and moves the tag on if some remain.
   template <class Finish>
   HWY_INLINE void finish_due(Nanos now_ns, Finish finish) {
-    for (std::size_t index = 0; index <= bands_.size(); ++index) {
-      Band& band = index < bands_.size() ? *bands_[index] : idle_;
-      if (band.due_ns() > now_ns) continue;
-      band.finish_due(now_ns, [&](Cohort& cohort, const Cohort& next) HWY_ATTR {
-        const Stopped stopped = finish(cohort, next);
-        if (&band != &idle_) change_load(band, -stopped.tasks, stopped.wants, cohort.weight);
+    if (idle_.due_ns() <= now_ns) {
+      idle_.finish_due(now_ns, [&](Cohort& cohort, std::uint32_t /*weight*/) HWY_ATTR {
+        finish(cohort);
+        return cohort.lanes != 0;
+      });
+    }
+    for (Band* band : bands_) {
+      if (band->due_ns() > now_ns) continue;
+      band->finish_due(now_ns, [&](Cohort& cohort, std::uint32_t weight) HWY_ATTR {
+        const Stopped stopped = finish(cohort);
+        change_load(*band, -stopped.tasks, stopped.wants, weight);
         return cohort.lanes != 0;
       });
     }
@@ -80,10 +84,10 @@ class RunningTasks {
   // Takes out the cohorts of `part`, whose tasks each have `wants`, and hands each to removed(cohort).
   template <class Removed>
   void remove(Slot part, const Wants& wants, Removed removed) {
-    idle_.remove(part, removed);
+    idle_.remove(part, [&](const Cohort& cohort, std::uint32_t /*weight*/) HWY_ATTR { removed(cohort); });
     for (Band* band : bands_) {
-      band->remove(part, [&](const Cohort& cohort) HWY_ATTR {
-        change_load(*band, -std::popcount(cohort.lanes), wants, cohort.weight);
+      band->remove(part, [&](const Cohort& cohort, std::uint32_t weight) HWY_ATTR {
+        change_load(*band, -std::popcount(cohort.lanes), wants, weight);
         removed(cohort);
       });
     }
@@ -154,7 +158,7 @@ class RunningTasks {
     });
   }
 
-  HWY_NOINLINE void set_speeds(const Shares& shares, Nanos now_ns) {
+  HWY_NOINLINE HWY_FLATTEN void set_speeds(const Shares& shares, Nanos now_ns) {
     is_short_ = exceeds(wanted_, capacity_);
     in_use_ = share_node<Band>(bands_, wanted_, capacity_, shares);
     for (Band* band : bands_) band->set_speed(band->allowed, now_ns);
@@ -164,12 +168,12 @@ class RunningTasks {
   bool load_changed_ = false;
   bool band_emptied_ = false;
   bool is_short_ = false;
-  Band idle_;
   Rates capacity_;
   Rates wanted_{};
   Rates in_use_{};  // since counted_ns_
   Nanos counted_ns_ = 0;
   std::array<WideNanos, kResources> used_{};
+  Cohorts<false> idle_;
   std::vector<Band*> unused_;
   std::vector<std::unique_ptr<Band>> owned_;
 };

@@ -55,6 +55,7 @@ class SimdShard final : public Shard, private Nodes {
     if (reports_.size() > 1) report_order_.sort(reports_);
     Report& end = reports_.emplace_back();
     end.at_ns = next_ns;
+    end.has_notes = !hold_log_.empty() || !glancer_.glances().empty();
     end.holds.count = std::exchange(work_done_, 0);
     return reports_;
   }
@@ -162,7 +163,7 @@ class SimdShard final : public Shard, private Nodes {
     const Message& message = part.message;
     if (std::exchange(part.asked_blocked, false)) report(Report::Kind::kUnblocked, part, now_ns);
     const auto end_hold = [&](int block, LaneMask lanes, Nanos awt_ns) HWY_ATTR {
-      give_back(blocks_[block], message.type, lanes);
+      give_back(nodes_[blocks_[block].node], blocks_[block], message.type, lanes, false);
       if (log_holds_) log_holds(blocks_[block], message, lanes, now_ns - awt_ns, 0);
       part.count_holds(blocks_[block].first_amp, lanes, now_ns - awt_ns);
       count_released(part, lanes, now_ns);
@@ -192,8 +193,7 @@ class SimdShard final : public Shard, private Nodes {
     locks_.grant_changed();
     begin_granted(now_ns);
     for (const std::size_t index : std::exchange(aborted_on_, {})) {
-      Node& node = nodes_[index];
-      for (int block = node.first_block; block < node.end_block; ++block) serve_queues(node, block, now_ns);
+      serve_blocks(nodes_[index], now_ns);
       settle(index, now_ns);
     }
   }

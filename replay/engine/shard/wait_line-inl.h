@@ -37,22 +37,27 @@ class WaitLine {
   }
 
   // Takes the first message of the lowest of `lanes`, on all of `lanes` where it is first.
+  template <bool kOneLane>
   HWY_INLINE Waiter pop(LaneMask lanes) {
     std::uint32_t position = cursors_[std::countr_zero(lanes)];
     Waiter& waiter = waiters_[position];
     const auto is_first = [&](auto at, auto mask) HWY_ATTR {
       return at.both(mask, at.equal(at.get(cursors_), position));
     };
-    const LaneMask taken = is_one_lane(lanes) ? lanes : for_lanes<std::uint32_t>(lanes, is_first);
+    const LaneMask taken = kOneLane || is_one_lane(lanes) ? lanes : for_lanes<std::uint32_t>(lanes, is_first);
     waiter.lanes &= ~taken;
     LaneMask unplaced = taken;
-    for (const Waiter* later = &waiter + 1; unplaced != 0 && later != waiters_.data() + waiters_.size();
-         ++later) {
+    const Waiter* const end = waiters_.data() + waiters_.size();
+    for (const Waiter* later = &waiter + 1; unplaced != 0; ++later) {
+      if (HWY_UNLIKELY(later == end)) {
+        waiting_ &= ~unplaced;
+        break;
+      }
       ++position;
-      if (const LaneMask placed = later->lanes & unplaced; placed != 0) point_at(placed, position);
-      unplaced &= ~later->lanes;
+      if ((later->lanes & unplaced) == 0) continue;
+      point_at<kOneLane>(kOneLane ? taken : later->lanes & unplaced, position);
+      unplaced = kOneLane ? 0 : unplaced & ~later->lanes;
     }
-    waiting_ &= ~unplaced;
     return {taken, waiter.part, waiter.amps_on_node};
   }
 
@@ -66,8 +71,6 @@ class WaitLine {
 
   [[nodiscard]] const std::vector<Waiter>& waiters() const { return waiters_; }
 
-  void prefetch_first(int lane) const { __builtin_prefetch(waiters_.data() + cursors_[lane]); }
-
  private:
   // Points those of `lanes` that have no message yet at `position`.
   HWY_INLINE void note_first_of(LaneMask lanes, std::size_t position) {
@@ -77,8 +80,9 @@ class WaitLine {
     point_at(lanes, position);
   }
 
+  template <bool kOneLane = false>
   HWY_INLINE void point_at(LaneMask lanes, std::size_t position) {
-    for_lanes<std::uint32_t>(lanes, [&](auto at, auto mask) HWY_ATTR {
+    for_lanes<std::uint32_t, kOneLane>(lanes, [&](auto at, auto mask) HWY_ATTR {
       at.set(cursors_, mask, static_cast<std::uint32_t>(position));
       return mask;
     });
