@@ -1,18 +1,32 @@
 #include "traces/record_sorter.h"
 
+#include <sys/mman.h>
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
+#include <memory>
 #include <tuple>
 #include <utility>
 
 namespace ampflow::traces {
+namespace {
+
+// It is address space only, until it is written; growing would copy. Small pages would take a fault every
+// few dozen records.
+void reserve_in_huge_pages(std::vector<std::byte>& bytes, std::size_t size) {
+  constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+  bytes.reserve(size);
+  void* start = bytes.data();
+  if (std::align(kHugePageBytes, kHugePageBytes, start, size) != nullptr) madvise(start, size, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 void RecordSorter::add(std::uint64_t time, std::initializer_list<std::span<const std::byte>> pieces) {
   std::size_t size = 0;
   for (const auto piece : pieces) size += piece.size();
   if (bytes_.size() + size > run_bytes_) spill_run();
-  bytes_.reserve(run_bytes_);  // address space only, until it is written; growing would copy
+  if (bytes_.capacity() == 0) reserve_in_huge_pages(bytes_, run_bytes_);
   entries_.push_back({time, static_cast<std::uint32_t>(bytes_.size()), static_cast<std::uint32_t>(size)});
   for (const auto piece : pieces) bytes_.insert(bytes_.end(), piece.begin(), piece.end());
 }

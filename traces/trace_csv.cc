@@ -42,11 +42,15 @@ constexpr std::string_view kNoStepKind = "none";
 // That of a single step with Step::lock_wait.
 constexpr std::string_view kBlockedKind = "blocked";
 
+bool is_word(std::string_view cell, std::string_view word) {
+  return cell.size() == word.size() && (cell == word || equal_ignoring_case(cell, word));
+}
+
 // The index of the cell's word, or 0 for an empty cell.
 std::size_t read_choice(const Row& row, int column, std::span<const std::string_view> words) {
   if (!row.has(column)) return 0;
   for (std::size_t index = 0; index < words.size(); ++index) {
-    if (equal_ignoring_case(row.raw(column), words[index])) return index;
+    if (is_word(row.raw(column), words[index])) return index;
   }
   row.fail(column, "this is not one of the column's values", fmt::format("use {}", fmt::join(words, ", ")));
 }
@@ -83,7 +87,7 @@ void read_place(const Row& row, NameNumbers& numbers, Step& step) {
 
 Step read_step(const Row& row, NameNumbers& numbers) {
   using enum StepKind;
-  const bool blocked = equal_ignoring_case(row.raw(kKind), kBlockedKind);
+  const bool blocked = is_word(row.raw(kKind), kBlockedKind);
   Step step{.each_ns = row.seconds(kEach),
             .total_ns = row.seconds(kTotal),
             .hot_ns = row.seconds(kHot),
@@ -114,7 +118,7 @@ class TraceCsv final : public TableTrace {
         begin_request(row);
         ids.add(row.raw(kRequest), row.line());
       }
-      const bool stepless = equal_ignoring_case(row.raw(kKind), kNoStepKind);
+      const bool stepless = is_word(row.raw(kKind), kNoStepKind);
       if (!begins && (stepless || steps_.empty())) {
         row.fail(kKind, "a row of kind none must be the only row of its request", "remove that row");
       }

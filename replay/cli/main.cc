@@ -10,6 +10,7 @@
 #include "core/input_error.h"
 #include "core/text.h"
 #include "replay/cli/command.h"
+#include "replay/cli/start_up.h"
 
 namespace ampflow::cli {
 namespace {
@@ -95,6 +96,7 @@ Registered::Registered(const CommandEntry& entry) noexcept { entries().emplace(e
 }  // namespace ampflow::cli
 
 int main(int argc, char** argv) {
+  ampflow::cli::tune_libraries();
   try {
     return ampflow::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/limits.h"
+#include "tests/support/dice.h"
 #include "traces/text/numbers.h"
 #include "traces/text/row.h"
 #include "traces/text/timestamps.h"
@@ -87,6 +88,31 @@ TEST(Timestamps, ADateAndATimeMayStandAlone) {
        {"01:10:05", "1:10:05 AM", "11005", "011005", "11,005.00", "1.10050000000000E 004"}) {
     row.set(0, text);
     EXPECT_EQ(row.time_of_day(0), 4205 * kSecond) << text;
+  }
+}
+
+TEST(Numbers, ARowReadsShortOnesAsTheGeneralParserDoes) {
+  const std::array columns = {Column{"x"}};
+  Header header;
+  header.schema = columns;
+  const Spelling spelling{.decimal_mark = DecimalMark::kPoint};
+  Row row(header, spelling);
+  test::Dice dice(1);
+  const auto digits = [&](int count) {
+    std::string text(count, '0');
+    for (char& digit : text) digit = static_cast<char>(dice.between<int>('0', '9'));
+    return text;
+  };
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const std::string whole = digits(dice.between(1, 9));
+    const std::string text = whole + "." + digits(dice.between(0, 9));
+    row.set(0, text);
+    ASSERT_EQ(row.number(0, 1e9), std::stod(text)) << text;
+    ASSERT_EQ(row.seconds(0, limits::kArrivalNs),
+              parse_seconds(text, DecimalMark::kPoint, limits::kArrivalNs))
+        << text;
+    row.set(0, whole);
+    ASSERT_EQ(row.integer(0, 0, 1'000'000'000), std::stoll(whole));
   }
 }
 

@@ -3,7 +3,6 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <string>
@@ -22,26 +21,6 @@ std::optional<double> parse_plain(std::string_view text, DecimalMark mark) {
       fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
   return value;
-}
-
-// Nearly every number of seconds is a few digits and perhaps a fraction, which need no double.
-std::optional<Nanos> parse_short_seconds(std::string_view text, DecimalMark mark) {
-  constexpr std::size_t kDigitsMax = 9;
-  constexpr std::array<Nanos, kDigitsMax + 1> kUnitNs = {kSecond, 100'000'000, 10'000'000, 1'000'000, 100'000,
-                                                         10'000,  1'000,       100,        10,        1};
-  std::size_t at = 0;
-  Nanos units = 0;
-  const auto read_digits = [&] {
-    const std::size_t from = at;
-    const std::size_t end = std::min(text.size(), from + kDigitsMax);
-    for (; at < end && text[at] >= '0' && text[at] <= '9'; ++at) units = 10 * units + (text[at] - '0');
-    return at - from;
-  };
-  if (read_digits() == 0) return std::nullopt;
-  if (at == text.size()) return units * kSecond;
-  if (text[at++] != static_cast<char>(mark)) return std::nullopt;
-  const std::size_t decimals = read_digits();
-  return at == text.size() ? std::optional(units * kUnitNs[decimals]) : std::nullopt;
 }
 
 // Drops a plus sign, and the marks between groups of three digits. Any other mark stays, and fails to parse.
@@ -105,8 +84,6 @@ std::optional<std::int64_t> parse_integer(std::string_view text, DecimalMark mar
 
 std::optional<Nanos> parse_seconds(std::string_view text, DecimalMark mark, Nanos max_ns) {
   constexpr double kExactBelowS = 1e6;
-  if (const std::optional<Nanos> ns = parse_short_seconds(text, mark))
-    return *ns <= max_ns ? ns : std::nullopt;
   const std::optional<double> seconds = parse_number(text, mark);
   if (!seconds || *seconds < 0 || *seconds > to_seconds(max_ns)) return std::nullopt;
   if (*seconds < kExactBelowS) return round_nanos(*seconds * kSecond);

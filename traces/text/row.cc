@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/input_error.h"
@@ -10,6 +11,36 @@
 #include "traces/text/decoder.h"
 
 namespace ampflow::traces {
+namespace {
+
+constexpr std::size_t kShortDigitsMax = 9;
+constexpr std::array<std::int64_t, kShortDigitsMax + 1> kPowersOfTen = {
+    1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+
+// Nearly every number is a few digits and perhaps a fraction, which need no general parser.
+struct ShortNumber {
+  ShortNumber(std::string_view text, DecimalMark mark) {
+    std::size_t at = 0;
+    const auto read_digits = [&] {
+      const std::size_t from = at;
+      const std::size_t end = std::min(text.size(), from + kShortDigitsMax);
+      for (; at < end && text[at] >= '0' && text[at] <= '9'; ++at) units = 10 * units + (text[at] - '0');
+      return at - from;
+    };
+    if (read_digits() == 0) return;
+    if (at < text.size() && mark != DecimalMark::kUnknown && text[at] == static_cast<char>(mark)) {
+      ++at;
+      decimals = read_digits();
+    }
+    found = at == text.size();
+  }
+
+  std::int64_t units = 0;  // of the last digit
+  std::size_t decimals = 0;
+  bool found = false;
+};
+
+}  // namespace
 
 Row Row::kept() const {
   Row copy = *this;
@@ -55,6 +86,10 @@ std::string_view Row::mark_hint() const {
 }
 
 Nanos Row::read_seconds(int column, Nanos max_ns) const {
+  if (const ShortNumber number(raw(column), spelling_->decimal_mark); number.found) {
+    const Nanos ns = number.units * kPowersOfTen[kShortDigitsMax - number.decimals];
+    if (ns <= max_ns) return ns;
+  }
   if (const std::optional<Nanos> value = parse_seconds(raw(column), spelling_->decimal_mark, max_ns))
     return *value;
   fail(column, "cannot read this as seconds",
@@ -62,6 +97,13 @@ Nanos Row::read_seconds(int column, Nanos max_ns) const {
 }
 
 double Row::read_number(int column, double max) const {
+  // One division of two exact doubles rounds as the parser does.
+  if (const ShortNumber number(raw(column), spelling_->decimal_mark);
+      number.found && number.units < 1LL << 53) {
+    const double value =
+        static_cast<double>(number.units) / static_cast<double>(kPowersOfTen[number.decimals]);
+    if (value <= max) return value;
+  }
   const std::optional<double> value = parse_number(raw(column), spelling_->decimal_mark);
   if (value && *value >= 0 && *value <= max) return *value;
   fail(column, "cannot use this number", fmt::format("give a number from 0 to {}{}", max, mark_hint()));
@@ -72,6 +114,8 @@ std::optional<std::int64_t> Row::if_integer(int column) const {
 }
 
 std::int64_t Row::read_integer(int column, std::int64_t min, std::int64_t max) const {
+  const ShortNumber number(raw(column), DecimalMark::kUnknown);
+  if (number.found && number.units >= min && number.units <= max) return number.units;
   const std::optional<std::int64_t> value = if_integer(column);
   if (value && *value >= min && *value <= max) return *value;
   fail(column, "cannot use this number", fmt::format("give a whole number from {} to {}", min, max));

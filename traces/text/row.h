@@ -24,15 +24,11 @@ struct Spelling {
 class Row {
  public:
   Row(const Header& header, const Spelling& spelling)
-      : header_(&header), spelling_(&spelling), cells_(header.schema.size()) {}
+      : header_(&header), spelling_(&spelling), cells_(header.schema.size()), filled_(header.schema.size()) {}
 
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] std::string_view raw(int column) const { return cells_[column]; }
-  [[nodiscard]] bool has(int column) const {
-    // NA is R's empty number, and may also be a name.
-    return !is_null(raw(column)) &&
-           (raw(column) != "NA" || header_->schema[column].type == Column::Type::kText);
-  }
+  [[nodiscard]] bool has(int column) const { return filled_[column] != 0; }
 
   // Checked text, fit to be kept and shown.
   [[nodiscard]] std::string_view name(int column) const;
@@ -56,17 +52,21 @@ class Row {
 
   // For the reader.
   void start(std::size_t line) { line_ = line; }
-  void set(int column, std::string_view text) { cells_[column] = text; }
+  void set(int column, std::string_view text) {
+    cells_[column] = text;
+    filled_[column] = static_cast<std::uint16_t>(!text.empty() && !is_null(column, text));
+  }
   // The cells are views of the reader's text. This copy has its own.
   [[nodiscard]] Row kept() const;
   [[nodiscard]] std::size_t kept_bytes() const {
-    return sizeof(Row) + text_->size() + cells_.size() * sizeof(std::string_view);
+    return sizeof(Row) + text_->size() + cells_.size() * (sizeof(cells_[0]) + sizeof(filled_[0]));
   }
 
  private:
-  static bool is_null(std::string_view text) {
-    if (text.empty()) return true;
+  [[nodiscard]] bool is_null(int column, std::string_view text) const {
     if (text.size() > 6 || (text[0] >= '0' && text[0] <= '9')) return false;
+    // NA is R's empty number, and may also be a name.
+    if (text == "NA") return header_->schema[column].type != Column::Type::kText;
     return text == "?" || text == "NULL" || text == "null" || text == "<null>" || text == "(null)" ||
            text == "[NULL]" || text == "\\N";
   }
@@ -79,6 +79,7 @@ class Row {
   const Spelling* spelling_;
   std::size_t line_ = 0;
   std::vector<std::string_view> cells_;
+  std::vector<std::uint16_t> filled_;        // not bytes, whose stores might change anything
   std::shared_ptr<const std::string> text_;  // of a kept row
 };
 

@@ -17,8 +17,13 @@ bool is_dashes(std::string_view field) {
   return std::ranges::all_of(field,
                              [](char c) { return c == '-' || c == '=' || c == '+' || (c <= ' ' && c > 0); });
 }
+bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+bool starts_with_letter_or_digit(std::string_view field) {
+  return !field.empty() && (is_letter(field[0]) || (field[0] >= '0' && field[0] <= '9'));
+}
 
 std::string_view cell_of(std::string_view field) {
+  if (field.empty() || (field.front() > '\'' && field.front() != '=' && field.back() > ' ')) return field;
   std::string_view text = trimmed(field);
   if (text.size() < 2) return text;
   // What keeps a spreadsheet from running a name as a formula, or from rounding an id, is not part of it.
@@ -62,14 +67,16 @@ class TableReader {
  private:
   void take(const TextRow& text) {
     const Fields fields = text.fields;
-    if (std::ranges::all_of(fields, is_dashes) || is_remark(text) || is_prose(text)) return;
+    const bool whole = fields.size() == width_ && text.lined_up;
+    const bool plain = whole && starts_with_letter_or_digit(fields.front());
+    if (!plain && (std::ranges::all_of(fields, is_dashes) || is_remark(text) || is_prose(text))) return;
     row_.start(text.line);
     for (const int column : columns_) {
       const auto field = static_cast<std::size_t>(header_.field_of[column]);
       row_.set(column, field < fields.size() ? cell_of(fields[field]) : "");
     }
     if (repeats_header()) return;
-    if (fields.size() != width_ || !text.lined_up) check_shape(text);
+    if (!whole) check_shape(text);
     ++rows_;
     learner_.pass(row_);
   }
@@ -94,17 +101,17 @@ class TableReader {
   }
 
   static bool has_words(std::string_view field) {
-    return std::ranges::count_if(field, [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }) > 2 &&
-           trimmed(field).find(' ') != std::string_view::npos;
+    return std::ranges::count_if(field, is_letter) > 2 && trimmed(field).find(' ') != std::string_view::npos;
   }
 
   [[nodiscard]] bool repeats_header() const {
     return std::ranges::all_of(columns_, [&](int column) {
+      if (!header_.schema[column].required) return true;
       std::string_view cell = row_.raw(column);
       // A file joined on brings its byte-order mark along, and a new page its form feed.
       for (const std::string_view mark : {"\uFEFF", "\f"})
         if (cell.starts_with(mark)) cell = trimmed(cell.substr(mark.size()));
-      return !header_.schema[column].required || cell == header_.names[header_.field_of[column]];
+      return cell == header_.names[header_.field_of[column]];
     });
   }
 
