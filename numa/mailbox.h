@@ -1,35 +1,12 @@
 #pragma once
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <span>
-#include <thread>
 #include <vector>
 
-#include <hwy/cache_control.h>
+#include "numa/shared_counter.h"
 
 namespace ampflow::numa {
-
-// Two lines, since processors fetch them in pairs.
-inline constexpr std::size_t kApartBytes = 128;
-
-// Returns once `counter` is no longer `seen`. Spins briefly, then yields, then sleeps: spinning alone would
-// starve the other side on a shared machine.
-inline std::uint32_t await_change(const std::atomic<std::uint32_t>& counter, std::uint32_t seen) {
-  constexpr int kSpins = 1'000;
-  constexpr int kYields = 200;
-  for (int tries = 0;; ++tries) {
-    const std::uint32_t now = counter.load(std::memory_order_acquire);
-    if (now != seen) return now;
-    if (tries < kSpins) {
-      hwy::Pause();
-    } else if (tries < kSpins + kYields) {
-      std::this_thread::yield();
-    } else {
-      counter.wait(seen);
-    }
-  }
-}
 
 // A bounded, lock-free ring from one thread to one other. Items cross in batches, and each side looks at the
 // other's counter only when its own copy of it says that it must wait.
@@ -41,25 +18,25 @@ class Mailbox {
   // Waits for room as often as it has to.
   void send(std::span<const Item> items) {
     while (!items.empty()) {
-      if (sender_.own - sender_.other == kCapacity) sender_.other = await_change(received_, sender_.other);
+      if (sender_.own - sender_.other == kCapacity) sender_.other = received_.await_change(sender_.other);
       const std::span<Item> room = run_at(sender_.own, kCapacity - (sender_.own - sender_.other));
       const std::size_t count = std::min(room.size(), items.size());
       std::copy_n(items.begin(), count, room.begin());
       items = items.subspan(count);
-      publish(sent_, sender_.own += static_cast<std::uint32_t>(count));
+      sent_.publish(sender_.own += static_cast<std::uint32_t>(count));
     }
   }
 
   // Waits for at least one item, and lends take() a span of those that have come.
   template <class Take>
   void receive(Take take) {
-    if (receiver_.own == receiver_.other) receiver_.other = await_change(sent_, receiver_.other);
+    if (receiver_.own == receiver_.other) receiver_.other = sent_.await_change(receiver_.other);
     const std::span<const Item> items = run_at(receiver_.own, receiver_.other - receiver_.own);
     take(items);
     receiver_.own += static_cast<std::uint32_t>(items.size());
     // Room is handed back by halves: a sender can only be waiting if more than that is unread.
-    if (receiver_.own - received_.load(std::memory_order_relaxed) >= kCapacity / 2) {
-      publish(received_, receiver_.own);
+    if (receiver_.own - handed_back_ >= kCapacity / 2) {
+      received_.publish(handed_back_ = receiver_.own);
     }
   }
 
@@ -68,11 +45,6 @@ class Mailbox {
     std::uint32_t own = 0;
     std::uint32_t other = 0;
   };
-
-  static void publish(std::atomic<std::uint32_t>& counter, std::uint32_t value) {
-    counter.store(value);
-    counter.notify_one();
-  }
 
   // Up to `count` slots from `position`, as far as the end of the ring.
   std::span<Item> run_at(std::uint32_t position, std::uint32_t count) {
@@ -83,8 +55,9 @@ class Mailbox {
   std::vector<Item> ring_ = std::vector<Item>(kCapacity);
   Side sender_;
   Side receiver_;
-  alignas(kApartBytes) std::atomic<std::uint32_t> sent_{0};
-  alignas(kApartBytes) std::atomic<std::uint32_t> received_{0};
+  std::uint32_t handed_back_ = 0;  // only the receiver reads it
+  SharedCounter sent_;
+  SharedCounter received_;
 };
 
 }  // namespace ampflow::numa
