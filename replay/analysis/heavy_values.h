@@ -1,8 +1,8 @@
 #pragma once
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace ampflow::analysis {
@@ -18,7 +18,7 @@ struct HeavyValue {
 // `capacity` different values have come. Letter case is ignored.
 class HeavyValues {
  public:
-  explicit HeavyValues(std::size_t capacity) : capacity_(capacity) {}
+  explicit HeavyValues(std::size_t capacity) : capacity_(capacity), slots_(std::bit_ceil(4 * capacity + 2)) {}
 
   void add(std::string_view text, std::uint32_t row_hash);
 
@@ -28,9 +28,19 @@ class HeavyValues {
   [[nodiscard]] std::vector<HeavyValue> heaviest(std::size_t count) const;
 
  private:
+  struct Tracked {
+    std::uint64_t hash;  // of the text
+    HeavyValue value;
+  };
+
+  std::uint32_t& slot_of(std::uint64_t hash);
+  void sweep();
+
   std::size_t capacity_;
   std::uint64_t sweeps_ = 0;
-  std::unordered_map<std::uint64_t, HeavyValue> tracked_;  // by a hash of the text
+  std::vector<Tracked> tracked_;
+  // Places in tracked_, from 1, by open addressing. Most values come once, and a map would allocate for each.
+  std::vector<std::uint32_t> slots_;
 };
 
 }  // namespace ampflow::analysis
