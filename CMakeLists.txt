@@ -58,10 +58,11 @@ ampflow_library(analysis replay/analysis ampflow_engine)
 add_subdirectory(replay/report/page)
 ampflow_library(report replay/report ampflow_analysis ampflow_page nlohmann_json::nlohmann_json)
 ampflow_library(planning replay/planning ampflow_report)
+ampflow_library(suite replay/suite ampflow_planning)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS replay/cli/*.cc)
 add_executable(ampflow ${cli_sources})
-target_link_libraries(ampflow PRIVATE ampflow_planning CLI11::CLI11)
+target_link_libraries(ampflow PRIVATE ampflow_suite CLI11::CLI11)
 target_compile_definitions(ampflow PRIVATE AMPFLOW_VERSION="${PROJECT_VERSION}")
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX QUIET)  # optional: it spreads a sweep over machines

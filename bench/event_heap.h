@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/demand.h"
-#include "tests/support/memory_trace.h"
+#include "core/request.h"
 
 namespace ampflow::bench {
 
@@ -13,18 +13,24 @@ namespace ampflow::bench {
 // new work and the latencies, and nothing else: no CPU sharing, gates, receivers, locks or results.
 class EventHeap {
  public:
-  EventHeap(const System& system, const std::vector<test::TestRequest>& requests)
+  EventHeap(const System& system, const RequestBatch& trace)
       : system_(system),
-        requests_(requests),
+        requests_(trace.requests),
+        steps_(trace.steps),
         running_(system.amps),
         waiting_(system.amps),
-        progress_(requests.size()) {}
+        progress_(requests_.size()) {
+    for (std::uint32_t request = 0, step = 0; request < requests_.size(); ++request) {
+      progress_[request].step = step;
+      progress_[request].end_step = step += requests_[request].step_count;
+    }
+  }
 
   // Returns the number of AMP tasks.
   std::uint64_t run() {
     for (std::uint32_t next = 0; next < requests_.size() || !heap_.empty();) {
-      if (next < requests_.size() && (heap_.empty() || requests_[next].request.at_ns < heap_.top().at_ns)) {
-        send_step(requests_[next].request.at_ns + system_.latency_ns, next);
+      if (next < requests_.size() && (heap_.empty() || requests_[next].at_ns < heap_.top().at_ns)) {
+        send_step(requests_[next].at_ns + system_.latency_ns, next);
         ++next;
         continue;
       }
@@ -47,16 +53,17 @@ class EventHeap {
   struct Progress {
     Demand demand;
     std::uint32_t step = 0;
+    std::uint32_t end_step = 0;
     int tasks_left = 0;
     bool is_row = false;
   };
 
   void send_step(Nanos now_ns, std::uint32_t request) {
     Progress& progress = progress_[request];
-    const Step& step = requests_[request].steps[progress.step++];
+    const Step& step = steps_[progress.step++];
     const auto named_amp = static_cast<int>(step.place % system_.amps);
     const AmpRange amps = working_amps(system_, step, named_amp);
-    progress = {demand_of(system_, step, amps, named_amp), progress.step, amps.count,
+    progress = {demand_of(system_, step, amps, named_amp), progress.step, progress.end_step, amps.count,
                 step.kind == StepKind::kDml};
     for (int amp = amps.first; amp < amps.end(); ++amp) {
       waiting_[amp].push_back(request);
@@ -90,13 +97,14 @@ class EventHeap {
     }
     --running_[entry.amp];
     start_next(entry.at_ns, entry.amp);
-    if (--progress.tasks_left == 0 && progress.step < requests_[entry.request].steps.size()) {
+    if (--progress.tasks_left == 0 && progress.step < progress.end_step) {
       follow(2 * system_.latency_ns, What::kNextStep);
     }
   }
 
   const System& system_;
-  const std::vector<test::TestRequest>& requests_;
+  const std::vector<Request>& requests_;
+  const std::vector<Step>& steps_;
   std::priority_queue<Entry> heap_;
   std::vector<int> running_;
   std::vector<std::deque<std::uint32_t>> waiting_;

@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace ampflow::hashmap::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// word * 0x9E3779B6 mod (2^32 - 5), with its halves swapped. Each word has a 64-bit lane to itself.
+// word * kHashFactor mod (2^32 - 5), with its halves swapped. Each word has a 64-bit lane to itself.
 template <class Words>
 HWY_INLINE void hash_vector(Words words, const std::uint32_t* from, std::uint32_t* to) {
   const hn::Rebind<std::uint64_t, Words> wide;
@@ -27,7 +27,7 @@ HWY_INLINE void hash_vector(Words words, const std::uint32_t* from, std::uint32_
   const auto loaded = hn::BitCast(hn::Repartition<std::uint32_t, decltype(wide)>(),
                                   hn::PromoteTo(wide, hn::LoadU(words, from)));
 #endif
-  auto value = hn::MulEven(loaded, hn::Set(hn::DFromV<decltype(loaded)>(), 0x9E3779B6));
+  auto value = hn::MulEven(loaded, hn::Set(hn::DFromV<decltype(loaded)>(), kHashFactor));
   // 2^32 is 5 modulo 2^32 - 5, so two folds of the high half leave less than twice the modulus.
   for (int fold = 0; fold < 2; ++fold) {
     const auto high = hn::ShiftRight<32>(value);

@@ -7,6 +7,7 @@
 namespace ampflow::hashmap {
 
 inline constexpr std::uint64_t kHashModulus = (1ULL << 32) - 5;
+inline constexpr std::uint32_t kHashFactor = 0x9E3779B6;
 
 // The 32-bit word that stands for a primary index value. An integer from 0 to 2^32 - 1 is its own word.
 // Text (ignoring case and trailing blanks) and other integers get a word of our choice, not Teradata's.

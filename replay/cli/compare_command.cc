@@ -1,5 +1,6 @@
 #include "replay/cli/command.h"
 #include "replay/planning/comparison.h"
+#include "replay/suite/score_comparison.h"
 
 namespace ampflow::cli {
 namespace {
@@ -8,7 +9,9 @@ class CompareCommand final : public Command {
  public:
   void describe(OptionList& list) override {
     constexpr double kToleranceMax = 1e6;
-    list.add({.name = "OLD", .meaning = "The summary.json from before the change", .required = true},
+    list.add({.name = "OLD",
+              .meaning = "The summary.json, or the scores, from before the change",
+              .required = true},
              old_path_);
     list.add({.name = "NEW", .meaning = "The one from after it", .required = true}, new_path_);
     list.add({"--tolerance", "PERCENT", "How much worse a measure may get; the default is 5"},
@@ -17,12 +20,19 @@ class CompareCommand final : public Command {
   }
 
   Answer run() override {
-    const planning::StoredSummary before(old_path_);
-    const planning::Comparison comparison(before, planning::StoredSummary(new_path_), tolerance_percent_);
-    return {options_.json ? comparison.json() : comparison.text(), comparison.passed()};
+    const planning::StoredJson before(old_path_);
+    const planning::StoredJson after(new_path_);
+    if (suite::holds_scores(before) || suite::holds_scores(after))
+      return answer(suite::ScoreComparison(before, after, tolerance_percent_));
+    const planning::StoredSummary old_summary(before);
+    return answer(planning::Comparison(old_summary, planning::StoredSummary(after), tolerance_percent_));
   }
 
  private:
+  [[nodiscard]] Answer answer(const auto& comparison) const {
+    return {options_.json ? comparison.json() : comparison.text(), comparison.passed()};
+  }
+
   Options options_;
   std::string old_path_;
   std::string new_path_;
@@ -32,7 +42,7 @@ class CompareCommand final : public Command {
 const Registered kCommand(
     {.place = 70,
      .name = "compare",
-     .purpose = "Compare two replays, and fail if the second is worse",
+     .purpose = "Compare two replays or two benchmarks, and fail if the second is worse",
      .examples = "  ampflow compare before/summary.json after/summary.json --tolerance 10",
      .make = make_command<CompareCommand>});
 

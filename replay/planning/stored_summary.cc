@@ -6,30 +6,11 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
-#include "replay/planning/json.h"
-#include "traces/text/decoder.h"
 
 namespace ampflow::planning {
 namespace {
 
 constexpr int kFormatVersionMax = 1;
-constexpr const char* kFix =
-    "give a summary.json from ampflow replay --out, or what ampflow replay --json printed";
-
-// A large file of another kind is refused before it is read.
-std::string text_of(traces::ByteStream& stream) {
-  if (!trimmed(stream.peek()).starts_with('{'))
-    throw InputError({.where = stream.name(), .what = "this is not a JSON summary", .fix = kFix});
-  std::string text;
-  for (std::string_view chunk = stream.next(); !chunk.empty(); chunk = stream.next()) text += chunk;
-  return text;
-}
-
-// Without the library's own code for it.
-std::string reason(const Json::exception& error) {
-  const std::string_view text = error.what();
-  return printable(text.substr(text.find("] ") + 2, 200));
-}
 
 StoredSummary::Workload workload_of(const std::string& name, const Json& json, double requests) {
   StoredSummary::Workload workload{name, requests, json.at("response_s").at("p95"), {}};
@@ -71,14 +52,11 @@ void read_summary(const Json& json, StoredSummary& summary) {
 
 }  // namespace
 
-StoredSummary::StoredSummary(const std::string& path) {
-  const std::unique_ptr<traces::ByteStream> stream = traces::decoded(traces::open_bytes(path), "");
-  file = stream->name();
+StoredSummary::StoredSummary(const StoredJson& stored) : file(stored.file) {
   try {
-    read_summary(Json::parse(text_of(*stream)), *this);
+    read_summary(*stored.json, *this);
   } catch (const Json::exception& error) {
-    throw InputError(
-        {.where = file, .what = "this is not a replay's summary: " + reason(error), .fix = kFix});
+    stored.refuse_as_summary(error);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "replay/planning/stored_json.h"
+
 namespace ampflow::planning {
 
 // What `compare` takes from a summary.json of this or an earlier release.
@@ -15,7 +17,7 @@ struct StoredSummary {
   };
 
   // Throws InputError if the file is no summary.
-  explicit StoredSummary(const std::string& path);
+  explicit StoredSummary(const StoredJson& stored);
 
   std::string file;                                // fit for a message
   std::map<std::string, std::string> assumptions;  // each value as JSON
