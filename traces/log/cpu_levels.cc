@@ -101,9 +101,23 @@ CpuLevels::Gain CpuLevels::gain(const Task& task, float want) const {
   return {sum.cpu_s * task.presence, sum.unslowed_s * task.presence};
 }
 
+// A task that has its average rate all the time wanted just that, and need not be fitted again.
+void CpuLevels::set_aside_unslowed(const std::vector<float>& levels) {
+  std::erase_if(tasks_, [&](const Task& task) {
+    const float enough = std::max(task.average, task.want) / task.weight;
+    const auto own = std::span(levels).subspan(task.first_slot, task.last_slot - task.first_slot + 1);
+    if (std::ranges::any_of(own, [&](float level) { return level < enough; })) return false;
+    const float cores = task.average * task.spread * task.presence;
+    for_slots(task, [&, cores](std::size_t slot, float time_s) { set_aside_cpu_s_[slot] += cores * time_s; });
+    runs_[task.run].cpu_share = 0;
+    runs_[task.run].speed_hidden = false;
+    return true;
+  });
+}
+
 // One step of Newton's method in every slot.
 void CpuLevels::fit_levels() {
-  std::ranges::fill(unslowed_cpu_s_, 0);
+  unslowed_cpu_s_ = set_aside_cpu_s_;
   std::ranges::fill(slowed_claims_s_, 0);
   for (const Task& task : tasks_) {
     const float want = task.want * task.spread * task.presence;
@@ -201,15 +215,17 @@ bool CpuLevels::solve() {
   if (cores_peak_ <= system_.cores) return false;
 
   const bool warm = !least_levels_.empty();
-  for (std::vector<float>* by_slot : {&least_levels_, &unslowed_cpu_s_, &slowed_claims_s_})
-    by_slot->resize(levels_.size());
+  for (std::vector<float>* by_slot : {&least_levels_, &slowed_claims_s_}) by_slot->resize(levels_.size());
   std::ranges::transform(
       averages([](const Task& task) { return task.weight; }), least_levels_.begin(),
       [&](double weight) { return static_cast<float>(system_.cores / std::max(weight, 1e-3)); });
   for (Task& task : tasks_) task.want = task.likely;
+  set_aside_cpu_s_.assign(levels_.size(), 0);
+  set_aside_unslowed(least_levels_);
   for (int round = 0; round < (warm ? kWarmRounds : kRounds); ++round) {
     for (int step = 0; step < (round == 0 && !warm ? 4 : 2); ++step) fit_levels();
     extend_levels();
+    if (!warm || round > 0) set_aside_unslowed(levels_);
     for (Task& task : tasks_) fit_want(task);
   }
   return true;

@@ -53,6 +53,7 @@ class CpuLevels {
   void make_tasks();
   void for_slots(const Task& task, const auto& visit) const;
   [[nodiscard]] Gain gain(const Task& task, float want) const;
+  void set_aside_unslowed(const std::vector<float>& levels);
   void fit_levels();
   void extend_levels();
   [[nodiscard]] std::vector<double> averages(const auto& amount) const;
@@ -68,6 +69,7 @@ class CpuLevels {
   std::size_t seen_to_ = 0;
   std::vector<float> levels_;
   std::vector<float> least_levels_;  // if every task were slowed
+  std::vector<float> set_aside_cpu_s_;
   std::vector<float> unslowed_cpu_s_;
   std::vector<float> slowed_claims_s_;
   std::vector<Task> tasks_;

@@ -66,7 +66,8 @@ bool is_slower_than_likely(std::span<const Run> runs, const AwtLoad& load,
   double excess_s = 0;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     if (works_s[index].known())
-      excess_s += load.uses[index].new_work * (runs[index].work_s() - kMuchLonger * works_s[index].likely);
+      excess_s += load.uses[index].new_work *
+                  (runs[index].work_s() - (kMuchLonger + works_s[index].doubt()) * works_s[index].likely);
   }
   return excess_s > 0;
 }
