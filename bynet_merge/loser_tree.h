@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -11,49 +12,61 @@ namespace ampflow::bynet_merge {
 class LoserTree {
  public:
   using Key = std::uint64_t;
-  // The key of a source that has run dry.
-  static constexpr Key kExhausted = ~Key{0};
+  // The key of a source that has run dry. All others are lower.
+  static constexpr Key kExhausted = ~Key{0} - 1;
 
   // Starts a merge of `sources` sorted runs; first_key(source) gives the key at the head of each.
   template <class FirstKey>
   void start(std::size_t sources, FirstKey first_key) {
-    leaves_ = std::bit_ceil(sources);
-    nodes_.resize(2 * leaves_);
-    for (std::size_t source = 0; source < leaves_; ++source) {
-      nodes_[leaves_ + source] = entry(source < sources ? first_key(source) : kExhausted, source);
+    leaves_ = static_cast<std::uint32_t>(std::bit_ceil(sources));
+    keys_.resize(std::size_t{2} * leaves_);
+    sources_.resize(keys_.size());
+    for (std::uint32_t source = 0; source < leaves_; ++source) {
+      keys_[leaves_ + source] = source < sources ? first_key(source) : kExhausted;
+      sources_[leaves_ + source] = source;
     }
     // Play upward, leaving winners in the nodes; then downward, replacing each by the entry that it beat.
-    for (std::size_t node = leaves_ - 1; node > 0; --node) {
-      nodes_[node] = std::min(nodes_[2 * node], nodes_[2 * node + 1]);
-    }
-    winner_ = nodes_[1];
-    for (std::size_t node = 1; node < leaves_; ++node) {
-      nodes_[node] = std::max(nodes_[2 * node], nodes_[2 * node + 1]);
-    }
+    for (std::size_t node = leaves_ - 1; node > 0; --node) copy(winning_child(node), node);
+    copy(1, 0);
+    for (std::size_t node = 1; node < leaves_; ++node) copy(winning_child(node) ^ 1, node);
   }
 
-  [[nodiscard]] bool done() const { return winner_ >> 64 == kExhausted; }
-  [[nodiscard]] std::size_t winner() const { return static_cast<std::size_t>(winner_); }
+  [[nodiscard]] bool done() const { return keys_[0] == kExhausted; }
+  [[nodiscard]] std::size_t winner() const { return sources_[0]; }
 
-  // The winner's source has moved on to `next_key`.
-  void advance(Key next_key) {
-    Entry rising = entry(next_key, winner());
-    for (std::size_t node = (leaves_ + winner()) / 2; node > 0; node /= 2) {
-      // No branch: who wins is as good as random.
-      const Entry swap = (rising ^ nodes_[node]) & -static_cast<Entry>(nodes_[node] < rising);
-      nodes_[node] ^= swap;
-      rising ^= swap;
+  // The winner's source has moved on to `key`.
+  void advance(Key key) {
+    std::uint32_t source = sources_[0];
+    for (std::size_t child = leaves_ + source; child > 1; child /= 2) {
+      const std::size_t node = child / 2;
+      // The waiting entry is from the other child, and wins a tie if that is the left one. There is no
+      // branch, since who wins is as good as random.
+      const Key waiting = keys_[node];
+      const std::uint32_t swap =
+          (source ^ sources_[node]) & -static_cast<std::uint32_t>(waiting < key + child % 2);
+      sources_[node] ^= swap;
+      source ^= swap;
+      keys_[node] = waiting < key ? key : waiting;
+      key = waiting < key ? waiting : key;
     }
-    winner_ = rising;
+    keys_[0] = key;
+    sources_[0] = source;
   }
 
  private:
-  using Entry = unsigned __int128;
-  static Entry entry(Key key, std::size_t source) { return Entry{key} << 64 | source; }
+  [[nodiscard]] std::size_t winning_child(std::size_t node) const {
+    return 2 * node + (keys_[2 * node + 1] < keys_[2 * node] ? 1 : 0);
+  }
+  void copy(std::size_t from, std::size_t to) {
+    keys_[to] = keys_[from];
+    sources_[to] = sources_[from];
+  }
 
-  std::vector<Entry> nodes_;
-  std::size_t leaves_ = 0;
-  Entry winner_ = entry(kExhausted, 0);
+  // By node, and node 0 has the winner. Were they pairs, the compiler would move them through vector
+  // registers, which takes three times as long.
+  std::vector<Key> keys_;
+  std::vector<std::uint32_t> sources_;
+  std::uint32_t leaves_ = 0;
 };
 
 }  // namespace ampflow::bynet_merge

@@ -22,6 +22,9 @@ void merge_spans(LoserTree& tree, std::span<std::span<const Item>> runs, KeyOf k
     const std::size_t run = tree.winner();
     take(runs[run].front());
     runs[run] = runs[run].subspan(1);
+    // Among many runs, the processor no longer sees that each is read in order.
+    constexpr std::size_t kAhead = 64 / sizeof(Item) + 1;
+    if (runs[run].size() > kAhead) __builtin_prefetch(&runs[run][kAhead]);
     tree.advance(head_key(run));
   }
 }
