@@ -43,7 +43,7 @@ constexpr std::string_view kNoStepKind = "none";
 constexpr std::string_view kBlockedKind = "blocked";
 
 bool is_word(std::string_view cell, std::string_view word) {
-  return cell.size() == word.size() && (cell == word || equal_ignoring_case(cell, word));
+  return cell.size() == word.size() && equal_ignoring_case(cell, word);
 }
 
 // The index of the cell's word, or 0 for an empty cell.
@@ -85,25 +85,24 @@ void read_place(const Row& row, NameNumbers& numbers, Step& step) {
   }
 }
 
-Step read_step(const Row& row, NameNumbers& numbers) {
+// In place, since copying a step that has just been written stalls the processor.
+void read_step(const Row& row, NameNumbers& numbers, Step& step) {
   using enum StepKind;
-  const bool blocked = is_word(row.raw(kKind), kBlockedKind);
-  Step step{.each_ns = row.seconds(kEach),
-            .total_ns = row.seconds(kTotal),
-            .hot_ns = row.seconds(kHot),
-            .rows = static_cast<std::uint64_t>(row.integer(kRows, 0, limits::kRows)),
-            .io_mb = static_cast<float>(row.number(kIo, limits::kStepDataMb)),
-            .bynet_mb = static_cast<float>(row.number(kBynet, limits::kStepDataMb)),
-            .cpu_ppm = static_cast<std::uint32_t>(round_nanos(row.number(kCpu, 1) * kWholeCorePpm)),
-            .amps = static_cast<std::uint16_t>(row.integer(kAmps, 1, limits::kAmps)),
-            .table = numbers.table(row, kTable),
-            .kind = blocked ? kSingle : static_cast<StepKind>(read_choice(row, kKind, kStepKindNames)),
-            .lock_wait = blocked};
+  step.each_ns = row.seconds(kEach);
+  step.total_ns = row.seconds(kTotal);
+  step.hot_ns = row.seconds(kHot);
+  step.rows = static_cast<std::uint64_t>(row.integer(kRows, 0, limits::kRows));
+  step.io_mb = static_cast<float>(row.number(kIo, limits::kStepDataMb));
+  step.bynet_mb = static_cast<float>(row.number(kBynet, limits::kStepDataMb));
+  step.cpu_ppm = static_cast<std::uint32_t>(round_nanos(row.number(kCpu, 1) * kWholeCorePpm));
+  step.amps = static_cast<std::uint16_t>(row.integer(kAmps, 1, limits::kAmps));
+  step.table = numbers.table(row, kTable);
+  step.lock_wait = is_word(row.raw(kKind), kBlockedKind);
+  step.kind = step.lock_wait ? kSingle : static_cast<StepKind>(read_choice(row, kKind, kStepKindNames));
   read_place(row, numbers, step);
   if (step.kind == kLock) step.lock = static_cast<LockMode>(read_choice(row, kLockMode, kLockModeNames));
   if (step.kind == kMultiloadAcquire || step.kind == kMultiloadApply)
     step.target_tables = static_cast<std::uint8_t>(row.integer(kTables, 1, limits::kTargetTables, 1));
-  return step;
 }
 
 class TraceCsv final : public TableTrace {
@@ -248,8 +247,11 @@ class TraceCsv final : public TableTrace {
         steps_.empty() ? std::pair<std::int64_t, int>(-1, 0) : steps_.back().number;
     ++number.second;
     if (row.has(kStep)) number = {row.integer(kStep, 0, std::numeric_limits<std::int32_t>::max()), 0};
-    steps_.push_back({number, read_step(row, numbers_), row.line()});
-    cpu_.add(steps_.back().step);
+    NumberedStep& added = steps_.emplace_back();
+    added.number = number;
+    added.line = row.line();
+    read_step(row, numbers_, added.step);
+    cpu_.add(added.step);
   }
 
   void check_steps(const Header& header) const {
