@@ -197,14 +197,10 @@ Json assumptions_json(const traces::TraceFacts& input, const analysis::Window& w
   return json;
 }
 
-namespace {
-
-void add_phases(const engine::Phases& phases, const HostRun& run, Json& json) {
-  json["phases_s"] = {{"input", run.input_s},
-                      {"reading", phases.reading_s},
-                      {"coordinator", phases.coordinator_s},
-                      {"nodes", phases.nodes_s},
-                      {"other", run.wall_s - run.input_s - phases.serial_s() - phases.nodes_s}};
+void add_phases(const engine::Phases& phases, Json& json) {
+  json["phases_s"]["reading"] = phases.reading_s;
+  json["phases_s"]["coordinator"] = phases.coordinator_s;
+  json["phases_s"]["nodes"] = phases.nodes_s;
   json["rounds"] = phases.rounds;
   json["serial_share"] = phases.serial_share();
   json["critical_path_s"] = phases.critical_path_s();
@@ -212,8 +208,6 @@ void add_phases(const engine::Phases& phases, const HostRun& run, Json& json) {
     json["projected_replay_s"][fmt::to_string(engine::Phases::kProjectedCores[index])] =
         phases.serial_s() + phases.projected_nodes_s[index];
 }
-
-}  // namespace
 
 Json summary_json(const Summary& summary) {
   const auto& system = summary.settings.system;
@@ -237,7 +231,10 @@ Json summary_json(const Summary& summary) {
                  {"simd", run.simd},
                  {"amp_tasks_per_s", static_cast<double>(summary.score.amp_tasks) / run.wall_s},
                  {"peak_rss_mb", run.peak_rss_mb}}}};
-  add_phases(summary.replayed.phases, run, json["run"]);
+  const engine::Phases& phases = summary.replayed.phases;
+  json["run"]["phases_s"]["input"] = run.input_s;
+  add_phases(phases, json["run"]);
+  json["run"]["phases_s"]["other"] = run.wall_s - run.input_s - phases.serial_s() - phases.nodes_s;
   if (summary.at_two_awts == nullptr) return json;
   const Json doubled = result_json(*summary.at_two_awts);
   for (const char* key : {"verdict", "response_s", "awt", "flow_control"})

@@ -19,6 +19,7 @@ Json episode_json(const analysis::Episode& episode, std::int64_t origin_day);
 Json input_json(const traces::TraceFacts& input);
 // What makes two results incomparable if it differs.
 Json assumptions_json(const traces::TraceFacts& input, const analysis::Window& window);
+void add_phases(const engine::Phases& phases, Json& json);
 
 // As it is printed and stored.
 std::string json_text(const Json& json);

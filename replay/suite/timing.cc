@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
 #include <map>
 
@@ -10,12 +9,6 @@
 
 namespace ampflow::suite {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 // 1, 2, 4 and so on, and the most. A thread owns whole nodes.
 std::vector<int> thread_counts(const Case& given, int threads_max) {
@@ -29,20 +22,20 @@ std::vector<int> thread_counts(const Case& given, int threads_max) {
 }  // namespace
 
 Lap time_replay(const Case& given, const numa::Topology& topology, int threads) {
-  const Clock::time_point start = Clock::now();
+  const engine::Stopwatch watch;
   const System system(given.settings, given.names);
   CaseSource source(given);
   analysis::Scorecard scorecard(system, given.names);
   const std::array<Observer*, 1> observers = {&scorecard};
   const engine::Run run = engine::replay(system, source, observers, topology, {.threads = threads});
   const std::uint64_t amp_tasks = std::move(scorecard).finish(run.outcome).amp_tasks;
-  return {seconds_since(start), amp_tasks, run};
+  return {watch.seconds(), amp_tasks, run};
 }
 
 std::vector<Timing> run_suite(const Plan& plan, const numa::Topology& topology,
                               const std::function<void(double)>& progress) {
   constexpr int kPassesMin = 3;
-  const Clock::time_point start = Clock::now();
+  const engine::Stopwatch watch;
   std::map<std::string_view, Case> cases;
   std::vector<Timing> timings;
   for (const Shape& shape : plan.shapes) {
@@ -50,11 +43,11 @@ std::vector<Timing> run_suite(const Plan& plan, const numa::Topology& topology,
     for (const int threads : thread_counts(made, plan.threads_max)) timings.push_back({shape.name, threads});
   }
   // Every pass runs every case, so that a slow spell of the host shows as noise, and not as one slow shape.
-  for (int passes = 0; passes < kPassesMin || seconds_since(start) * (passes + 1) / passes < plan.budget_s;
+  for (int passes = 0; passes < kPassesMin || watch.seconds() * (passes + 1) / passes < plan.budget_s;
        ++passes) {
     for (Timing& timing : timings) {
       timing.laps.push_back(time_replay(cases.at(timing.shape), topology, timing.threads));
-      progress(seconds_since(start) / std::max(plan.budget_s, seconds_since(start)));
+      progress(watch.seconds() / std::max(plan.budget_s, watch.seconds()));
     }
   }
   for (Timing& timing : timings) std::ranges::sort(timing.laps, {}, &Lap::wall_s);
