@@ -47,10 +47,10 @@ Demand Demand::at_cpu_speed(double cpu_speed) const {
 
 Demand demand_of(const System& system, const Step& step, const AmpRange& amps, int named_amp) {
   Demand demand{.base_ns = step.each_ns,
-                .hot_ns = step.hot_ns,
                 .wants = {step.cpu_ppm},
                 .hot_amp = static_cast<std::uint16_t>(named_amp),
-                .table = step.table};
+                .table = step.table,
+                .hot_ns = step.hot_ns};
   if (step.io_mb + step.bynet_mb > 0) add_data_rates(system, step, amps.count, demand);
   if (step.total_ns == 0) return demand;
 

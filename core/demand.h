@@ -11,11 +11,11 @@ namespace ampflow {
 // How long each AMP of a step holds its AWT when nothing competes, and what it wants of its node meanwhile.
 struct Demand {
   Nanos base_ns = 0;
-  Nanos hot_ns = 0;
   double ns_per_row = 0;  // above 0 only if the demand follows the table's amp_rows
   Wants wants{};
   std::uint16_t hot_amp = 0;
   std::uint16_t table = 0;
+  Nanos hot_ns = 0;
 
   [[nodiscard]] bool wants_nothing() const { return (wants[kCpu] | wants[kDisk] | wants[kBynet]) == 0; }
   [[nodiscard]] bool follows_rows() const { return ns_per_row > 0; }

@@ -30,13 +30,13 @@ struct Message {
     return amps.count_within(from, std::max(from, std::min<int>(to, to_amp)));
   }
 
-  Demand demand;
   WorkType type = kWork00;
   Priority priority = Priority::kMedium;
   ShareClass share_class = kTimeshareClass;
   Role role = Role::kPlain;
   LockMode lock = LockMode::kNone;  // taken on demand.table, between the AWT and the demand
   LockScope lock_scope = LockScope::kTable;
+  Demand demand;
   // These four are for a piece of a message (detours.h).
   bool follows_on_node = false;    // an earlier piece went to the same node
   std::uint16_t amps_on_node = 0;  // over all pieces; 0 if this has all of those on its nodes

@@ -68,7 +68,7 @@ class AmpQueues {
     waiting_[type] |= waiter.lanes;
     waiting_types_ |= 1U << type;
 
-    const LaneMask closing = for_lanes<std::int32_t>(waiter.lanes, [&](auto at, auto mask) HWY_ATTR {
+    const LaneMask closing = for_lanes<std::int32_t>(waiter.lanes, [&](auto at, auto mask) AMPFLOW_HOT {
       at.raise(depth_peak_, at.add(depth_, mask, 1));
       return at.both(mask, at.equal(at.add(queue.depth, mask, 1), queue_limit));
     });
@@ -147,7 +147,7 @@ class AmpQueues {
 
   template <bool kOneLane = false>
   HWY_INLINE void count_departures(WorkType type, LaneMask lanes, bool some_line_emptied, Nanos now_ns) {
-    for_lanes<std::int32_t, kOneLane>(lanes, [&](auto at, auto mask) HWY_ATTR {
+    for_lanes<std::int32_t, kOneLane>(lanes, [&](auto at, auto mask) AMPFLOW_HOT {
       at.add(depth_, mask, -1);
       at.add(by_type_[type].depth, mask, -1);
       return mask;

@@ -26,7 +26,7 @@ class AwtCounts {
     const auto limit = static_cast<Count>(rules.limit[type]);
     const auto reserve = static_cast<Count>(rules.reserve[type]);
     const auto pool = static_cast<Count>(rules.unassigned);
-    return for_lanes<Count>(lanes, [&](auto at, auto asking) HWY_ATTR {
+    return for_lanes<Count>(lanes, [&](auto at, auto asking) AMPFLOW_HOT {
       const auto inuse = at.get(by_type_[type].now);
       const auto in_reserve = at.below(inuse, reserve);
       const auto has_room = at.either(in_reserve, at.below(at.get(unassigned_.now), pool));
@@ -40,7 +40,7 @@ class AwtCounts {
 
   HWY_INLINE void give_back(const AwtRules& rules, WorkType type, LaneMask lanes) {
     const auto reserve = static_cast<Count>(rules.reserve[type]);
-    for_lanes<Count>(lanes, [&](auto at, auto giving) HWY_ATTR {
+    for_lanes<Count>(lanes, [&](auto at, auto giving) AMPFLOW_HOT {
       const auto in_reserve = at.below(at.add(by_type_[type].now, giving, -1), reserve);
       at.add(all_.now, giving, -1);
       at.add(unassigned_.now, at.except(giving, in_reserve), -1);

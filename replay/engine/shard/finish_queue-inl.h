@@ -31,8 +31,8 @@ class FinishQueue {
   static constexpr Key kKeyMax = (Key{1} << (62 - kSlotBits)) - 1;
 
   [[nodiscard]] bool empty() const { return soon_count_ == 0; }
-  [[nodiscard]] Key least_key() const { return soon_[soon_count_ - 1] >> kSlotBits; }
-  [[nodiscard]] Slot least_slot() const { return slot_of(soon_[soon_count_ - 1]); }
+  [[nodiscard]] Key least_key() const { return least_ >> kSlotBits; }
+  [[nodiscard]] Slot least_slot() const { return slot_of(least_); }
   [[nodiscard]] bool is_long() const { return depth_ > 0; }
   // One that will be the least shortly.
   [[nodiscard]] Slot coming_slot() const { return slot_of(soon_[soon_count_ > 3 ? soon_count_ - 3 : 0]); }
@@ -40,12 +40,14 @@ class FinishQueue {
   HWY_INLINE void push(Slot slot, Key key) {
     const Packed packed = key << kSlotBits | slot;
     if (packed >= cut_) return put_off(packed);
+    least_ = std::min(least_, packed);
     insert_soon(packed);
     if (HWY_UNLIKELY(soon_count_ == kSoonMax)) put_off_half();
   }
 
   HWY_INLINE void pop() {
-    if (--soon_count_ == 0 && depth_ > 0) fetch_batch();
+    if (HWY_UNLIKELY(--soon_count_ == 0) && depth_ > 0) fetch_batch();
+    least_ = soon_count_ > 0 ? soon_[soon_count_ - 1] : kNoCut;
   }
 
  private:
@@ -60,11 +62,15 @@ class FinishQueue {
   // Its keys are from its floor up to the floor of the tier before it.
   struct Tier {
     std::size_t count = 0;
-    std::vector<Packed> keys;  // with room past `count` for a whole vector
+    std::size_t count_max = 0;
+    std::vector<Packed> keys;  // with room past `count_max` for whole vectors
 
     HWY_INLINE void make_room(std::size_t more) {
-      if (HWY_UNLIKELY(count + more + kBlockLanes > keys.size()))
-        keys.resize(2 * (count + more) + kBlockLanes);
+      if (HWY_UNLIKELY(count + more > count_max)) grow(more);
+    }
+    HWY_NOINLINE void grow(std::size_t more) {
+      count_max = 2 * (count + more);
+      keys.resize(count_max + kBlockLanes);
     }
     void append(const Packed* from, std::size_t more) {
       make_room(more);
@@ -75,15 +81,23 @@ class FinishQueue {
 
   static Slot slot_of(Packed packed) { return static_cast<Slot>(packed & ((1 << kSlotBits) - 1)); }
 
+  // A key is the last thing known of an event, and the next event would wait for a store whose place hung on
+  // it.
   HWY_INLINE void put_off(Packed packed) {
-    const hn::CappedTag<Packed, kTiersMax> tag;
-    std::size_t index = 0;
-    for (std::size_t i = 0; i < kTiersMax; i += hn::Lanes(tag)) {
-      index += hn::CountTrue(tag, hn::Gt(hn::Load(tag, &floors_[i]), hn::Set(tag, packed)));
+    unfiled_[unfiled_count_] = packed;
+    if (HWY_UNLIKELY(++unfiled_count_ == kBatchMax)) file_in_tiers();
+  }
+
+  HWY_NOINLINE void file_in_tiers() {
+    Packed* const keys = unfiled_.data();
+    std::size_t left = std::exchange(unfiled_count_, 0);
+    for (std::size_t index = 0; left > 0; ++index) {
+      Tier& tier = tiers_[index];
+      tier.make_room(left);
+      const std::size_t below = split(keys, left, floors_[index], keys, &tier.keys[tier.count]);
+      tier.count += left - below;
+      left = below;
     }
-    Tier& tier = tiers_[index];
-    tier.make_room(1);
-    tier.keys[tier.count++] = packed;
   }
 
   // In a falling array, each place takes the median of itself, its predecessor and the newcomer.
@@ -117,12 +131,14 @@ class FinishQueue {
   }
 
   HWY_NOINLINE void put_off_half() {
+    file_in_tiers();
     open_tier(soon_[kSoonMax / 2 - 1]).append(soon_.data(), kSoonMax / 2);
     std::copy(soon_.begin() + kSoonMax / 2, soon_.end(), soon_.begin());
     soon_count_ = kSoonMax / 2;
   }
 
   HWY_NOINLINE void fetch_batch() {
+    file_in_tiers();
     while (tiers_[depth_ - 1].count > kBatchMax) split_nearest();
     sort_into_soon(tiers_[--depth_]);
     floors_[depth_] = 0;
@@ -153,26 +169,30 @@ class FinishQueue {
     }
     Tier& near = open_tier(std::exchange(floors_[depth_ - 1], pivot));
     Tier& far = tiers_[depth_ - 2];
-    const std::size_t count = far.count;
-    near.make_room(count);
-    Packed* const far_keys = far.keys.data();
-    Packed* const near_keys = near.keys.data();
+    near.make_room(far.count);
+    near.count = split(far.keys.data(), far.count, pivot, near.keys.data(), far.keys.data());
+    far.count -= near.count;
+  }
+
+  // Returns how many are below the pivot. Either side may go where the keys are, and both have room for a
+  // vector more.
+  static HWY_INLINE std::size_t split(Packed* keys, std::size_t count, Packed pivot, Packed* below,
+                                      Packed* above) {
     const SplitTag tag;
     static const std::vector<Packed> orders = split_orders();
-    // Padding stays on the far side, and at its end.
-    hn::StoreU(hn::Set(tag, kNoCut), tag, far_keys + count);
+    // Padding goes above, and to the end there.
+    hn::StoreU(hn::Set(tag, kNoCut), tag, keys + count);
     std::size_t moved = 0;
     for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) {
-      const auto keys = hn::LoadU(tag, far_keys + i);
-      const LaneMask below = mask_bits(tag, hn::Lt(keys, hn::Set(tag, pivot)));
-      const auto split =
-          hn::TableLookupLanes(keys, hn::SetTableIndices(tag, &orders[below * hn::Lanes(tag)]));
-      hn::StoreU(split, tag, near_keys + moved);
-      hn::StoreU(hn::Reverse(tag, split), tag, far_keys + i - moved);
-      moved += std::popcount(below);
+      const auto some = hn::LoadU(tag, keys + i);
+      const LaneMask lower = mask_bits(tag, hn::Lt(some, hn::Set(tag, pivot)));
+      const auto parted =
+          hn::TableLookupLanes(some, hn::SetTableIndices(tag, &orders[lower * hn::Lanes(tag)]));
+      hn::StoreU(parted, tag, below + moved);
+      hn::StoreU(hn::Reverse(tag, parted), tag, above + i - moved);
+      moved += std::popcount(lower);
     }
-    near.count = moved;
-    far.count = count - moved;
+    return moved;
   }
 
   // A key's place is the number of keys above it. That is quadratic, but it has no branch to miss.
@@ -197,12 +217,15 @@ class FinishQueue {
     for (std::size_t i = 0; i < count; ++i) soon_[places[i]] = keys[i];
   }
 
+  Packed least_ = kNoCut;  // a copy, so that nothing waits for the vectors to be stored
   std::size_t soon_count_ = 0;
   std::size_t depth_ = 0;
-  Packed cut_ = kNoCut;     // the floor of the nearest tier
-  PerLane<Packed> soon_{};  // the keys below the cut, falling; empty only if the queue is
-  alignas(64) std::array<Packed, kTiersMax> floors_{};  // falling, and 0 past depth_
-  std::array<Tier, kTiersMax> tiers_;                   // the farthest first; none in use is empty
+  std::size_t unfiled_count_ = 0;
+  Packed cut_ = kNoCut;                     // the floor of the nearest tier
+  PerLane<Packed> soon_{};                  // the keys below the cut, falling; empty only if the queue is
+  PerLane<Packed> unfiled_{};               // from the cut up, and in no tier yet
+  std::array<Packed, kTiersMax> floors_{};  // falling, and 0 past depth_
+  std::array<Tier, kTiersMax> tiers_;       // the farthest first; none in use is empty
 };
 
 }  // namespace ampflow::engine::HWY_NAMESPACE

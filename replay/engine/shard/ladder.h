@@ -1,6 +1,5 @@
 #pragma once
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -20,28 +19,28 @@ class Ladder {
   };
 
   Ladder() = default;
-  explicit Ladder(std::span<const double> lane_rows) {
+  // `lane_rows` must outlive it.
+  explicit Ladder(std::span<const double> lane_rows) : rows_of_lane_(lane_rows) {
     std::vector<int> lanes(lane_rows.size());
     std::iota(lanes.begin(), lanes.end(), 0);
     std::ranges::sort(lanes, {}, [&](int lane) { return lane_rows[lane]; });
     for (const int lane : lanes) {
       if (rungs_.empty() || rungs_.back().rows != lane_rows[lane]) rungs_.push_back({0, lane_rows[lane]});
       rungs_.back().lanes |= LaneMask{1} << lane;
-      rung_of_lane_[lane] = static_cast<std::uint8_t>(rungs_.size() - 1);
     }
   }
 
   const Rung& operator[](int rung) const { return rungs_[rung]; }
 
+  [[nodiscard]] double rows_of(LaneMask one_lane) const { return rows_of_lane_[std::countr_zero(one_lane)]; }
+
   // The lowest rung with any of `lanes`, which are all on `from` or above.
   [[nodiscard]] std::uint8_t lowest(LaneMask lanes, std::uint8_t from) const {
-    if (is_one_lane(lanes)) return rung_of_lane_[std::countr_zero(lanes)];
     while ((rungs_[from].lanes & lanes) == 0) ++from;
     return from;
   }
 
   [[nodiscard]] std::uint8_t highest(LaneMask lanes) const {
-    if (is_one_lane(lanes)) return rung_of_lane_[std::countr_zero(lanes)];
     auto rung = static_cast<std::uint8_t>(rungs_.size() - 1);
     while ((rungs_[rung].lanes & lanes) == 0) --rung;
     return rung;
@@ -49,7 +48,7 @@ class Ladder {
 
  private:
   std::vector<Rung> rungs_;
-  std::array<std::uint8_t, kBlockLanes> rung_of_lane_{};
+  std::span<const double> rows_of_lane_;
 };
 
 }  // namespace ampflow::engine

@@ -14,6 +14,10 @@
 
 #include "replay/engine/shard/lane_mask.h"
 
+// For a lambda on the hot path, which g++ would leave out of line in so large a function.
+#undef AMPFLOW_HOT
+#define AMPFLOW_HOT HWY_ATTR __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -117,7 +121,7 @@ HWY_INLINE LaneMask for_lanes(LaneMask lanes, Rule rule) {
 
 template <class T>
 HWY_INLINE void add_to_lanes(PerLane<T>& values, LaneMask lanes, T amount) {
-  for_lanes<T>(lanes, [&](auto at, auto mask) HWY_ATTR {
+  for_lanes<T>(lanes, [&](auto at, auto mask) AMPFLOW_HOT {
     at.add(values, mask, amount);
     return mask;
   });

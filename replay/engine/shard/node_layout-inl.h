@@ -88,14 +88,11 @@ class NodeLayout {
     return {blocks_[block_of(from)].node, blocks_[block_of(to - 1)].node};
   }
 
-  [[nodiscard]] const Ladder& ladder_of(const Block& block, const Demand& demand) const {
-    return block.ladders[ladder_of_table_[demand.table]];
-  }
-
   const int first_amp_;
   const int end_amp_;
   std::vector<Node> nodes_;
   std::vector<Block> blocks_;
+  std::vector<std::uint16_t> ladder_of_table_;
 
  private:
   void add_node(const System& system, int number, std::span<const int> amps) {
@@ -117,7 +114,6 @@ class NodeLayout {
   }
 
   std::vector<std::uint16_t> block_of_amp_;
-  std::vector<std::uint16_t> ladder_of_table_;
 };
 
 }  // namespace ampflow::engine::HWY_NAMESPACE

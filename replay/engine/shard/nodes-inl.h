@@ -38,11 +38,7 @@ class Nodes : protected NodeLayout {
     if (order.part >= parts_.size()) parts_.resize(order.part + 1);
     Part& part = parts_[order.part];
     part.reset(order);
-    if (const int hot_amp = part.message.demand.hot_amp;
-        part.message.demand.hot_ns > 0 && hot_amp >= first_amp_ && hot_amp < end_amp_) {
-      part.hot_block = static_cast<std::uint16_t>(block_of(hot_amp));
-      part.hot_lane = lane_of(hot_amp, blocks_[part.hot_block].first_amp);
-    }
+    part.ladder = ladder_of_table_[part.message.demand.table];
     if (part.message.amps.count == 1) return deliver_to_amp(order.part, part, order.at_ns);
 
     part.unstarted = part.unreleased = part.message.count_within(first_amp_, end_amp_);
@@ -152,7 +148,7 @@ class Nodes : protected NodeLayout {
       return keep(part, waiter.part, block.number, waiter.lanes, awt_ns, now_ns);
 
     const Demand& demand = message.demand;
-    const LaneMask hot = waiter.lanes & (block.number == part.hot_block ? part.hot_lane : 0);
+    const LaneMask hot = waiter.lanes & lane_of(part.hot_amp, block.first_amp);
     Cohort cohort{.lanes = waiter.lanes, .start_ns = awt_ns, .part = waiter.part, .block = block.number};
     if (HWY_UNLIKELY(hot != 0)) {
       run_hot(node, part, {hot, waiter.part, waiter.amps_on_node}, awt_ns, now_ns);
@@ -160,8 +156,10 @@ class Nodes : protected NodeLayout {
       if (cohort.lanes == 0) return;
     }
     Nanos demand_ns = demand.base_ns;
-    if (demand.follows_rows()) {
-      const Ladder& ladder = ladder_of(block, demand);
+    if (demand.follows_rows() && is_one_lane(cohort.lanes)) {
+      demand_ns = demand.for_rows(block.ladders[part.ladder].rows_of(cohort.lanes));
+    } else if (demand.follows_rows()) {
+      const Ladder& ladder = block.ladders[part.ladder];
       cohort.rung = ladder.lowest(cohort.lanes, 0);
       demand_ns = demand.for_rows(ladder[cohort.rung].rows);
       const Nanos longest_ns = demand.for_rows(ladder[ladder.highest(cohort.lanes)].rows);
@@ -172,7 +170,10 @@ class Nodes : protected NodeLayout {
 
   HWY_NOINLINE void run_hot(Node& node, Part& part, Waiter hot, Nanos awt_ns, Nanos now_ns) {
     const Demand& demand = part.message.demand;
-    const Cohort cohort{.lanes = hot.lanes, .start_ns = awt_ns, .part = hot.part, .block = part.hot_block};
+    const Cohort cohort{.lanes = hot.lanes,
+                        .start_ns = awt_ns,
+                        .part = hot.part,
+                        .block = static_cast<std::uint16_t>(block_of(part.hot_amp))};
     run(node, part, cohort, demand.on_amp(system_, demand.hot_amp), hot.amps_on_node, now_ns);
   }
 
@@ -218,7 +219,8 @@ class Nodes : protected NodeLayout {
     Nanos now_ns = due_ns_[index];
     do {
       glancer_.look_before(node, now_ns);
-      node.tasks.finish_due(now_ns, [&](Cohort& cohort) HWY_ATTR { return finish(node, cohort, now_ns); });
+      node.tasks.finish_due(
+          now_ns, [&](Cohort& cohort) AMPFLOW_HOT { return finish(node, cohort, now_ns, until_ns); });
       serve_blocks(node, now_ns);
       ++work_done_;
       now_ns = node.tasks.settle(sharing_.shares, now_ns);
@@ -237,28 +239,41 @@ class Nodes : protected NodeLayout {
     }
   }
 
-  HWY_INLINE RunningTasks::Stopped finish(Node& node, Cohort& cohort, Nanos now_ns) {
+  HWY_INLINE RunningTasks::Stopped finish(Node& node, Cohort& cohort, Nanos now_ns, Nanos until_ns) {
     Part& part = parts_[cohort.part];
-    const Demand& demand = part.message.demand;
     Block& block = blocks_[cohort.block];
-    LaneMask done = cohort.lanes;
+    const int tasks = std::popcount(cohort.lanes);
     if (cohort.rung < Cohort::kLevel) {
-      const Ladder& ladder = ladder_of(block, demand);
-      const Ladder::Rung& rung = ladder[cohort.rung];
-      done &= rung.lanes;
-      if (done != cohort.lanes) {
-        cohort.rung = ladder.lowest(cohort.lanes & ~done, cohort.rung + 1);
-        cohort.tag_ns += demand.for_rows(ladder[cohort.rung].rows) - demand.for_rows(rung.rows);
-      }
+      finish_rungs(node, block, part, cohort, now_ns, until_ns);
+      return {tasks - std::popcount(cohort.lanes), part.message.demand.wants};
     }
     if (HWY_UNLIKELY(part.message.role == Role::kPrimary && cohort.rung != Cohort::kReleased)) {
       keep(part, cohort.part, cohort.block, cohort.lanes, cohort.start_ns, now_ns);
       report(Report::Kind::kWorked, part, now_ns);
     } else {
-      release(node, block, part, done, now_ns - cohort.start_ns, now_ns);
+      release(node, block, part, cohort.lanes, now_ns - cohort.start_ns, now_ns);
     }
-    cohort.lanes &= ~done;
-    return {std::popcount(done), demand.wants};
+    cohort.lanes = 0;
+    return {tasks, part.message.demand.wants};
+  }
+
+  // The end of a task that slows no other, and whose AWT nobody awaits, matters to nothing before the node's
+  // next delivery or look. So such rungs need not wait for their turn.
+  HWY_INLINE void finish_rungs(Node& node, Block& block, Part& part, Cohort& cohort, Nanos now_ns,
+                               Nanos until_ns) {
+    const Demand& demand = part.message.demand;
+    const Ladder& ladder = block.ladders[part.ladder];
+    const Nanos unseen_until_ns = demand.wants_nothing() ? std::min(until_ns, node.looks.due_ns()) : 0;
+    const Nanos first_tag_ns = cohort.tag_ns - demand.for_rows(ladder[cohort.rung].rows);
+    LaneMask done = cohort.lanes & ladder[cohort.rung].lanes;
+    for (Nanos end_ns = now_ns;; end_ns = cohort.tag_ns) {
+      release(node, block, part, done, end_ns - cohort.start_ns, end_ns);
+      if ((cohort.lanes &= ~done) == 0) return;
+      cohort.rung = ladder.lowest(cohort.lanes, cohort.rung + 1);
+      cohort.tag_ns = first_tag_ns + demand.for_rows(ladder[cohort.rung].rows);
+      done = cohort.lanes & ladder[cohort.rung].lanes;
+      if (cohort.tag_ns >= unseen_until_ns || (done & block.queues.waiting()) != 0) return;
+    }
   }
 
   HWY_INLINE void release(Node& node, Block& block, Part& part, LaneMask lanes, Nanos held_ns, Nanos now_ns) {
@@ -300,7 +315,7 @@ class Nodes : protected NodeLayout {
   }
 
   HWY_INLINE void start_queued(Node& node, Block& block, WorkType type, LaneMask lanes, Nanos now_ns) {
-    block.queues.pop(type, lanes, now_ns, [&](const Waiter& waiter) HWY_ATTR __attribute__((always_inline)) {
+    block.queues.pop(type, lanes, now_ns, [&](const Waiter& waiter) AMPFLOW_HOT {
       start(node, block, parts_[waiter.part], waiter, now_ns);
     });
   }

@@ -22,7 +22,7 @@ struct alignas(64) Part {
     flight = order.flight;
     last_awt_ns = last_begin_ns = last_release_ns = earliest_worked_ns = 0;
     slowest = {};
-    hot_lane = 0;
+    hot_amp = message.demand.hot_ns > 0 ? message.demand.hot_amp : -1;
     holds = {};
   }
 
@@ -43,8 +43,8 @@ struct alignas(64) Part {
   int unstarted = 0;  // tasks that lack their AWT or their lock
   Nanos last_begin_ns = 0;
   Nanos earliest_worked_ns = 0;  // for the tasks that have started
-  LaneMask hot_lane = 0;         // none if no AMP of the shard is hot
-  std::uint16_t hot_block = 0;
+  int hot_amp = -1;
+  std::uint16_t ladder = 0;  // of each block
   Message message;
 
   CohortPlace slowest;    // the one that set earliest_worked_ns, if it can be slowed

@@ -60,14 +60,14 @@ class RunningTasks {
   template <class Finish>
   HWY_INLINE void finish_due(Nanos now_ns, Finish finish) {
     if (idle_.due_ns() <= now_ns) {
-      idle_.finish_due(now_ns, [&](Cohort& cohort, std::uint32_t /*weight*/) HWY_ATTR {
+      idle_.finish_due(now_ns, [&](Cohort& cohort, std::uint32_t /*weight*/) AMPFLOW_HOT {
         finish(cohort);
         return cohort.lanes != 0;
       });
     }
     for (Band* band : bands_) {
       if (band->due_ns() > now_ns) continue;
-      band->finish_due(now_ns, [&](Cohort& cohort, std::uint32_t weight) HWY_ATTR {
+      band->finish_due(now_ns, [&](Cohort& cohort, std::uint32_t weight) AMPFLOW_HOT {
         const Stopped stopped = finish(cohort);
         change_load(*band, -stopped.tasks, stopped.wants, weight);
         return cohort.lanes != 0;

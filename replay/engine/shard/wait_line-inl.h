@@ -41,9 +41,8 @@ class WaitLine {
   HWY_INLINE Waiter pop(LaneMask lanes) {
     std::uint32_t position = cursors_[std::countr_zero(lanes)];
     Waiter& waiter = waiters_[position];
-    const auto is_first = [&](auto at, auto mask) HWY_ATTR {
-      return at.both(mask, at.equal(at.get(cursors_), position));
-    };
+    const auto is_first = [&](auto at, auto mask)
+                              AMPFLOW_HOT { return at.both(mask, at.equal(at.get(cursors_), position)); };
     const LaneMask taken = kOneLane || is_one_lane(lanes) ? lanes : for_lanes<std::uint32_t>(lanes, is_first);
     waiter.lanes &= ~taken;
     LaneMask unplaced = taken;
@@ -82,7 +81,7 @@ class WaitLine {
 
   template <bool kOneLane = false>
   HWY_INLINE void point_at(LaneMask lanes, std::size_t position) {
-    for_lanes<std::uint32_t, kOneLane>(lanes, [&](auto at, auto mask) HWY_ATTR {
+    for_lanes<std::uint32_t, kOneLane>(lanes, [&](auto at, auto mask) AMPFLOW_HOT {
       at.set(cursors_, mask, static_cast<std::uint32_t>(position));
       return mask;
     });
