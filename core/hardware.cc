@@ -23,9 +23,11 @@ void check_memory(const Settings& settings, const NodeKind& kind) {
 
 Fault checked_fault(const Settings& settings, const FaultSettings& given, std::int64_t origin_day) {
   if ((given.amp ? 1 : 0) + (given.node ? 1 : 0) + (given.bynet ? 1 : 0) != 1) {
-    throw InputError({.where = given.where,
-                      .what = "a fault is of one AMP, one node or one BYNET",
-                      .fix = "give it one of fault.amp = N, fault.node = N and fault.bynet = true"});
+    throw InputError(
+        {.where = given.where,
+         .what = "a fault is of one AMP, one node or one BYNET",
+         .fix = "give it one of fault.amp = N, fault.node = N and fault.bynet = true; on the command line, "
+                "another fault needs a name, as in fault.second.node=N"});
   }
   const Fault::Part part = given.amp ? Fault::Part::kAmp : Fault::Part::kNode;
   const Fault fault{.part = given.bynet ? Fault::Part::kBynet : part,

@@ -100,6 +100,14 @@ std::string line_of(const std::string& text, std::size_t number) {
   return std::string(trimmed(line));
 }
 
+// The name of a workload or a table may hold an = too. In these sections only a value can, as a query band
+// does.
+std::size_t end_of_key(const std::string& assignment) {
+  const std::string section = lower_case(trimmed(assignment.substr(0, assignment.find('.'))));
+  const bool at_first = section == "rule" || section == "system" || section == "hashmap";
+  return at_first ? assignment.find('=') : assignment.rfind('=');
+}
+
 }  // namespace
 
 double Setting::number(double min, double max) const {
@@ -229,7 +237,7 @@ std::vector<Setting> parse_settings(std::string text, const std::string& path) {
 }
 
 Setting parse_assignment(const std::string& option, const std::string& assignment) {
-  const std::size_t equals = assignment.rfind('=');
+  const std::size_t equals = end_of_key(assignment);
   if (equals == std::string::npos) {
     throw InputError({.where = option,
                       .what = "this is not KEY=VALUE",

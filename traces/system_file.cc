@@ -35,12 +35,16 @@ SettingChanges::Change noting_place(const Setting& setting, SettingChanges::Chan
   };
 }
 
-// Its key is window.NAME.KEY, or window.KEY in a [[window]].
+// Its key is window.NAME.KEY, or window.KEY in a [[window]] or for the last window.
 SettingChanges::Change change_of_window(const Setting& setting) {
   Setting inner = setting;
   inner.key.erase(0, inner.key.find('.') + 1);
   std::string name = setting.entry;
-  if (const std::size_t dot = inner.key.find('.'); name.empty() && dot != std::string::npos) {
+  const std::size_t dot = inner.key.find('.');
+  // A window may be called after a section, as in window.table.system.throttle.
+  const auto is_timed = [](const std::string& key) { return timed_keys().contains(KeyParts(key).pattern()); };
+  if (name.empty() && dot != std::string::npos &&
+      (!is_timed(inner.key) || is_timed(inner.key.substr(dot + 1)))) {
     name = lower_case(inner.key.substr(0, dot));
     inner.key.erase(0, dot + 1);
   }

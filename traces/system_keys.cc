@@ -81,7 +81,7 @@ const KeyTable& timed_keys() {
     {"workload.NAME.throttle", [](auto& s, auto& v, auto& name) { s.workloads[name].throttle.limit = v.integer(0, kCountMax); }},
     {"table.NAME.throttle", [](auto& s, auto& v, auto& name) { s.tables[name].throttle.limit = v.integer(0, kCountMax); }},
     {"utilities.max_load_tasks", [](auto& s, auto& v, auto&) { s.utilities.max_load_tasks = v.integer(0, 30); }},
-    {"utilities.max_load_awt", [](auto& s, auto& v, auto&) { s.utilities.max_load_awt = v.integer(0, kAwtsMax); }},
+    {"utilities.max_load_awt", [](auto& s, auto& v, auto&) { s.utilities.max_load_awt = v.integer(0, kAwtsMax * 3 / 5); }},
     {"workload.NAME.priority", [](auto& s, auto& v, auto& name) {
        s.workloads[name].priority = static_cast<Priority>(v.choice(kPriorityNames)); }},
     {"workload.NAME.expedite", [](auto& s, auto& v, auto& name) { s.workloads[name].expedite = v.flag(); }},
