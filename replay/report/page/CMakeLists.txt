@@ -1,11 +1,14 @@
 # Fetches the pinned uPlot and esbuild into the build folder, and turns the pages' scripts into C++ strings.
-find_program(NPM npm REQUIRED)
+find_program(NPM npm)
+if(NOT NPM)
+  message(FATAL_ERROR "The build needs npm, to fetch uPlot for the report. On Debian: apt-get install npm")
+endif()
 set(npm_files package.json package-lock.json)
 list(TRANSFORM npm_files PREPEND ${PROJECT_SOURCE_DIR}/)
 add_custom_command(
   OUTPUT node_modules/.package-lock.json
   COMMAND ${CMAKE_COMMAND} -E copy ${npm_files} .
-  COMMAND ${NPM} ci --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
+  COMMAND ${CMAKE_COMMAND} -DNPM=${NPM} -P ${CMAKE_CURRENT_SOURCE_DIR}/fetch.cmake
   DEPENDS ${npm_files}
   COMMENT "Fetching uPlot"
   VERBATIM)
