@@ -95,6 +95,40 @@ TEST_F(SystemFile, AWhatIfMustNameWhatTheInputHas) {
   EXPECT_EQ(amps_replayed("--logged workload.wbe.priority=low --set workload.WEB.priority=low"), 96);
 }
 
+TEST_F(SystemFile, APatternOnTheCommandLineMayHoldAnEqualsSign) {
+  write("t.csv", "request,at_s,query_band\na,0,job=etl;v=1.2;\nb,0,job=web;\n");
+  EXPECT_EQ(json("replay t.csv --set 'rule.batch.query_band=*job=etl;v=1.2*'")["result"]["workloads"]["batch"]
+                                                                              ["requests"],
+            1);
+}
+
+TEST_F(SystemFile, AWindowOnTheCommandLineNeedsNoName) {
+  write("t.csv", "request,at_s,each_s\na,0,100\nb,0,70\n");
+  for (const char* window : {"window", "window.night", "window.table"}) {
+    const auto result =
+        json(fmt::format("replay t.csv --set {0}.until=00:01 --set {0}.system.throttle=1", window))["result"];
+    EXPECT_NEAR(result["makespan_s"], 60 + 70, 0.01) << window;
+  }
+}
+
+TEST_F(SystemFile, ASettingThatCanHaveNoEffectIsPointedOut) {
+  const auto notes = [&](const std::string& toml) {
+    write("s.toml", toml);
+    return shell("ampflow replay t.csv --system s.toml").out;
+  };
+  for (const std::string key : {"workload.wbe.throttle", "table.order.throttle", "stream.job.pack",
+                                "growth.wbe.data", "workload.web.tier", "group.g.weight",
+                                "partition.p.weight", "table.orders.size_gb", "system.throttle_exempt"})
+    EXPECT_THAT(notes(key + " = 2"), HasSubstr('"' + key + "\" changed nothing"));
+  EXPECT_THAT(notes("[workload.web]\nshare = 10\npriority = 'high'"), HasSubstr("in no SLG tier"));
+  for (const std::string toml :
+       {"[workload.WEB]\ntier = 2\nthrottle_all_amp_only = true\n[window.night.workload.web]\nshare = "
+        "5\nthrottle = 1",
+        "workload.web.group = 'g'\ngroup.g.partition = 'p'\npartition.p.weight = 1\ngrowth.data = 2"})
+    EXPECT_THAT(notes(toml),
+                testing::AllOf(HasSubstr("Replayed"), testing::Not(HasSubstr("changed nothing"))));
+}
+
 TEST_F(SystemFile, AMapFileIsFoundBesideItAndSetsTheBucketBits) {
   write("plain.csv", "bucket,amp\n" + map_rows("{},{}\n"));
   write("export.csv", "Bucket map, by AMP\r\n\r\nHASHAMP(b);b\r\n---;---\r\n" + map_rows("{1};{0}\r\n"));

@@ -6,6 +6,7 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "replay/report/conditions.h"
+#include "replay/report/idle_settings.h"
 #include "replay/report/summary.h"
 #include "replay/report/verdict.h"
 #include "replay/report/wording.h"
@@ -244,6 +245,8 @@ std::vector<std::string> remarks(const Summary& summary) {
 std::vector<std::string> assumed(const Summary& summary) {
   std::vector<std::string> notes = summary.input.notes;
   std::ranges::move(condition_notes(summary), std::back_inserter(notes));
+  std::ranges::move(idle_setting_notes(summary.settings, summary.names, summary.system.management.timetable),
+                    std::back_inserter(notes));
   return notes;
 }
 

@@ -161,6 +161,19 @@ std::string_view cause_words(const Finding& finding) {
                                           "load jobs", "a failure"})[*finding.cause];
 }
 
+struct OtherWait {
+  double share;  // of the response times
+  const char* what;
+};
+
+OtherWait longest_other_wait(const WorkloadScore& all) {
+  const auto [wait_ns, what] = std::ranges::max({std::pair(all.delay_ns, "throttles"),
+                                                 {all.lock_wait_ns, "locks"},
+                                                 {all.outage_wait_ns, "the system to come back"}},
+                                                {}, [](const auto& wait) { return wait.first; });
+  return {wait_ns > 0 ? to_seconds(wait_ns) / all.response_sum_s() : 0, what};
+}
+
 // With no queue for AWTs, what requests waited for instead.
 std::string other_waits(const Replayed& replayed) {
   const WorkloadScore& all = replayed.score.all;
@@ -172,11 +185,9 @@ std::string other_waits(const Replayed& replayed) {
     return fmt::format("Sessions fell ever further behind the trace, by up to {}.",
                        duration(to_seconds(all.session_wait_max_ns)));
   }
-  const auto [wait_ns, what] = std::ranges::max({std::pair(all.delay_ns, "throttles"),
-                                                 {all.lock_wait_ns, "locks"},
-                                                 {all.outage_wait_ns, "the system to come back"}},
-                                                {}, [](const auto& wait) { return wait.first; });
-  const double share = wait_ns > 0 ? to_seconds(wait_ns) / all.response_sum_s() : 0;
+  if (replayed.score.rejected > 0)
+    return fmt::format("The limits on utilities rejected {}.", counted(replayed.score.rejected, "job"));
+  const auto [share, what] = longest_other_wait(all);
   const double busy = NodePeaks(replayed.system, replayed.score).busy[kCpu];
   return fmt::format(
       "{}{}.",
@@ -184,6 +195,19 @@ std::string other_waits(const Replayed& replayed) {
                    : fmt::format("Requests spent {} of their time waiting for {}", percent(share), what),
       busy < 0.005 ? ""
                    : fmt::format(", and the busiest node used {} of its CPU over one period", percent(busy)));
+}
+
+std::string other_advice(const Replayed& replayed) {
+  constexpr double kTroubleShare = 0.2;
+  const analysis::Score& score = replayed.score;
+  if (verdict_word(score) == "stopped" &&
+      std::ranges::count(replayed.system.faults, Fault::Part::kNode, &Fault::part) == 0)
+    return "Check the faults: no setting keeps a system running without both copies of a row.";
+  if (verdict_word(score) != "clear" || score.slip_is_growing || score.rejected > 0 ||
+      longest_other_wait(score.all).share >= kTroubleShare)
+    return "Try ampflow advise, which replays remedies and ranks them.";
+  return "To find the headroom, try ampflow size with --vary growth.requests=1..10 --goal "
+         "\"awt.saturated_s<=0\".";
 }
 
 }  // namespace
@@ -214,12 +238,7 @@ Verdict::Verdict(const Replayed& replayed) {
     advice = fmt::format("Try {}; ampflow advise replays such remedies and ranks them.", remedy(finding));
   } else {
     who = other_waits(replayed);
-    advice = verdict_word(score) == "clear" && !score.slip_is_growing
-                 ? "To find the headroom, try ampflow size with --vary growth.requests=1..10 --goal "
-                   "\"awt.saturated_s<=0\"."
-                 : "Try ampflow advise, which replays remedies and ranks them.";
-    if (verdict_word(score) == "stopped")
-      advice = "Check the faults: no setting keeps a system running without both copies of a row.";
+    advice = other_advice(replayed);
   }
 
   if (score.outcome.overloaded) {

@@ -127,6 +127,17 @@ TEST_F(Diagnosis, DoesNotCallARunCalmWhoseRequestsNeverEnded) {
       HasSubstr("did not come back"));
 }
 
+TEST_F(Diagnosis, SendsTroubleThatLeavesAwtsFreeToAdvise) {
+  work_.write("t.csv", "request,at_s,kind,each_s\n" + times(7, "q{},0,fastload_load,10"));
+  const auto sentences = [&](const std::string& settings) {
+    return work_.json("replay t.csv --set " + settings)["diagnosis"]["sentences"].dump();
+  };
+  EXPECT_THAT(sentences("utilities.over_limit=reject"), HasSubstr("rejected 2 jobs"));
+  for (const char* settings :
+       {"utilities.over_limit=reject", "system.throttle=1", "system.nodes=1 --set fault.node=0"})
+    EXPECT_THAT(sentences(settings), HasSubstr("Try ampflow advise")) << settings;
+}
+
 TEST(Suspects, KeepTheHeaviestAndTheSharesOfTheManyInBoundedRoom) {
   Dice dice(1);
   analysis::Suspects suspects;
