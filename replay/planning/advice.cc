@@ -143,7 +143,9 @@ class Bench {
     for (const Remedy::Level& level : remedy.levels) {
       const Json& run = runs_.at(level.what_if);
       if (run.contains("refused")) continue;
-      const Effect effect(advice_.baseline.at("result"), run.at("result"), advice_.troubled);
+      Effect effect(advice_.baseline.at("result"), run.at("result"), advice_.troubled);
+      if (!effect.recommended() && meets_goals(run) && !meets_goals(advice_.baseline))
+        effect.kind = Effect::kMeetsGoals;
       trials.push_back({remedy.kind, remedy.cost, level, run, effect});
     }
     return trials;
@@ -190,6 +192,8 @@ Advice::Advice(Json as_it_is, Case found, const Replayer& replay) : baseline(std
   read_diagnosis(baseline.at("diagnosis"), found);
   read_waits(result, troubled, found);
   read_workloads(result, found);
+  // Requests that miss a goal without waiting can only run faster.
+  if (found.causes.empty() && !passed()) found.causes.insert("cpu");
 
   Bench bench(*this, replay);
   const auto falls_short = [&](double share) {

@@ -38,6 +38,8 @@ std::string outcome(const Trial& trial, bool troubled) {
     case Effect::kProtects:
       return fmt::format("protects {}, though the waiting in all stays much the same",
                          effect.gainers.front().name);
+    case Effect::kMeetsGoals:
+      return "meets the goals, though it removes little or none of the waiting";
     case Effect::kMovesTheWait:
       return "only moves the wait";
     case Effect::kNone:

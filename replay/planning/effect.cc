@@ -67,8 +67,8 @@ Effect::Effect(const Json& result_before, const Json& result_after, bool by_wait
 }
 
 const char* Effect::name() const {
-  constexpr auto kNames =
-      std::to_array({"restores", "helps", "protects", "moves the wait", "none", "harms", "loses requests"});
+  constexpr auto kNames = std::to_array({"restores", "helps", "protects", "meets the goals", "moves the wait",
+                                         "none", "harms", "loses requests"});
   return kNames[kind];
 }
 

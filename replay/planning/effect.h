@@ -29,8 +29,17 @@ struct TimeSpent {
 
 // What a change did, measured against the run without it.
 struct Effect {
-  // From the best to the worst. The first three are recommended.
-  enum Kind : std::uint8_t { kRestores, kHelps, kProtects, kMovesTheWait, kNone, kHarms, kLosesRequests };
+  // From the best to the worst. The first four are recommended.
+  enum Kind : std::uint8_t {
+    kRestores,
+    kHelps,
+    kProtects,
+    kMeetsGoals,
+    kMovesTheWait,
+    kNone,
+    kHarms,
+    kLosesRequests
+  };
 
   struct Workload {
     std::string name;
@@ -44,7 +53,7 @@ struct Effect {
   // `by_waiting` is false where nothing waited, and only the turnaround can improve.
   Effect(const Json& result_before, const Json& result_after, bool by_waiting);
 
-  [[nodiscard]] bool recommended() const { return kind <= kProtects; }
+  [[nodiscard]] bool recommended() const { return kind <= kMeetsGoals; }
   [[nodiscard]] const char* name() const;
   // Of the waiting. A run that lost requests is no yardstick, so after one it is of the remedy's own
   // turnaround.

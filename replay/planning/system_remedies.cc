@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/limits.h"
 #include "replay/planning/remedy_kinds.h"
@@ -11,6 +12,33 @@ constexpr const char* kHardware = "It takes new hardware.";
 
 std::vector<int> grown(const Case& found, double present, int max) {
   return found.drastic ? scaled(present, {1.25, 1.5, 2, 3, 4, 8}, max) : scaled(present, {1.25, 1.5, 2}, max);
+}
+
+// An all-AMP step waits for the nodes that have the least for each AMP. So those are raised, and any other
+// kind that would then have less.
+Remedy stronger_nodes(const Case& found, const char* key, const char* what, auto NodeKind::* member,
+                      int max) {
+  const std::vector<NodeKind> kinds = found.settings.node_kinds();
+  const auto for_each_amp = [&](const NodeKind& kind) -> double {
+    const bool is_limited = kind.nodes > 0 && kind.*member > 0;
+    return is_limited ? static_cast<double>(kind.*member) / kind.amps_per_node : INFINITY;
+  };
+  const NodeKind weakest = std::ranges::min(kinds, {}, for_each_amp);
+  Remedy remedy{"stronger nodes", kHardware};
+  for (const int value : grown(found, weakest.*member, max)) {
+    WhatIf what_if;
+    for (std::size_t index = 0; index < kinds.size(); ++index) {
+      if (for_each_amp(kinds[index]) * weakest.amps_per_node >= value) continue;
+      const std::string section = index == 0 ? "system" : fmt::format("node_group.{}", index);
+      what_if.push_back(assign(section + "." + key,
+                               std::ceil(1.0 * value * kinds[index].amps_per_node / weakest.amps_per_node)));
+    }
+    remedy.add(
+        fmt::format("Raise {} {} from {} to {}", kinds.size() == 1 ? "each node's" : "the weakest nodes'",
+                    what, weakest.*member, value),
+        what_if);
+  }
+  return remedy;
 }
 
 }  // namespace
@@ -71,21 +99,23 @@ void withstand_faults(const Case& found, Remedies& remedies) {
   remedies.emplace_back(Remedy{"hot standby", kHardware})
       .add("Add a hot standby node to each clique",
            {assign("system.hot_standby", settings.cliques.hot_standby + 1)});
+  Remedy& restart = remedies.emplace_back(
+      Remedy{"quicker restart", "Whether the system can restart so quickly is not known."});
+  for (const int restart_s : scaled(settings.cliques.restart_s, {0.5, 0.2}, kCountMax)) {
+    if (restart_s < settings.cliques.restart_s)
+      restart.add(fmt::format("Restart in {} s", restart_s), {assign("system.restart_s", restart_s)});
+  }
 }
 
 void strengthen_nodes(const Case& found, Remedies& remedies) {
-  const NodeKind& node = found.settings.system;
-  const auto raise = [&](const char* key, const char* what, double present, int max) {
-    Remedy& remedy = remedies.emplace_back(Remedy{"stronger nodes", kHardware});
-    for (const int value : grown(found, present, max))
-      remedy.add(fmt::format("Raise each node's {} from {} to {}", what, present, value),
-                 {assign(key, value)});
+  const auto raise = [&](const char* key, const char* what, auto NodeKind::* member, int max) {
+    remedies.push_back(stronger_nodes(found, key, what, member, max));
   };
   if (found.resource == "disk")
-    return raise("system.disk_mb_per_s", "disk MB/s", node.disk_mb_per_s, kCountMax);
+    return raise("disk_mb_per_s", "disk MB/s", &NodeKind::disk_mb_per_s, kCountMax);
   if (found.resource == "bynet")
-    return raise("system.bynet_mb_per_s", "BYNET MB/s", node.bynet_mb_per_s, kCountMax);
-  raise("system.cores_per_node", "cores", node.cores_per_node, limits::kCoresPerNode);
+    return raise("bynet_mb_per_s", "BYNET MB/s", &NodeKind::bynet_mb_per_s, kCountMax);
+  raise("cores_per_node", "cores", &NodeKind::cores_per_node, limits::kCoresPerNode);
 }
 
 void add_nodes(const Case& found, Remedies& remedies) {

@@ -13,13 +13,52 @@ namespace {
 
 using report::counted;
 
-Remedy throttle(const Case& found, const std::string& key, const std::string& whom, int present) {
+// A window overrides the plain key in its hours, so a remedy has to change it there too.
+struct Place {
+  std::string key;
+  std::string when;  // empty, or such as " in window 2"
+  int present;
+};
+using Places = std::vector<Place>;
+
+// The plain key, and then each window that sets it. value_in(settings) is its value.
+Places places_of(const Case& found, const std::string& key, const auto& value_in) {
+  Places places = {{key, "", value_in(found.settings)}};
+  for (std::size_t index = 0; index < found.settings.windows.size(); ++index) {
+    Settings alone;
+    for (const auto& change : found.settings.windows[index].changes) change(alone);
+    if (alone.stated_at.contains(traces::KeyParts(key).plain())) {
+      places.push_back({fmt::format("window.{}.{}", index + 1, key), fmt::format(" in window {}", index + 1),
+                        value_in(alone)});
+    }
+  }
+  return places;
+}
+
+Places system_throttles(const Case& found) {
+  return places_of(found, "system.throttle", [](const Settings& one) { return one.throttle.limit; });
+}
+
+Places workload_throttles(const Case& found, const std::string& name) {
+  return places_of(found, fmt::format("workload.{}.throttle", name),
+                   [&](const Settings& one) { return entry_of(one.workloads, name).throttle.limit; });
+}
+
+Places table_throttles(const Case& found, const std::string& name) {
+  return places_of(found, fmt::format("table.{}.throttle", name),
+                   [&](const Settings& one) { return entry_of(one.tables, name).throttle.limit; });
+}
+
+Remedy throttle(const Case& found, const Places& places, const std::string& whom) {
   Remedy remedy{"throttle"};
   // Above the limit on new work, a throttle would leave the queues for AWTs as they are.
   const int loosest = AwtRules(found.settings).limit[kWork00];
   for (const int limit : scaled(2 * loosest, {0.5, 0.4, 0.2, 0.08, 0.02}, loosest)) {
-    if (present == 0 || limit < present)
-      remedy.add(fmt::format("Throttle {} to {} at once", whom, limit), {assign(key, limit)});
+    WhatIf what_if;
+    for (const Place& place : places) {
+      if (place.present == 0 || limit < place.present) what_if.push_back(assign(place.key, limit));
+    }
+    remedy.add(fmt::format("Throttle {} to {} at once", whom, limit), what_if);
   }
   return remedy;
 }
@@ -27,7 +66,7 @@ Remedy throttle(const Case& found, const std::string& key, const std::string& wh
 // Tactical work is exempt, or it would wait its turn behind the long requests.
 Remedy throttle_system(const Case& found) {
   const ThrottleSettings& present = found.settings.throttle;
-  Remedy remedy = throttle(found, "system.throttle", "the system", present.limit);
+  Remedy remedy = throttle(found, system_throttles(found), "the system");
   std::vector<std::string> exempt;
   for (const std::string& name : found.names.workloads) {
     if (entry_of(found.settings.workloads, name).priority == Priority::kTactical)
@@ -41,49 +80,46 @@ Remedy throttle_system(const Case& found) {
   return remedy;
 }
 
-Remedy load_limit(const Case& found, std::initializer_list<double> factors) {
-  const auto& utilities = found.settings.utilities;
-  Remedy remedy{"load limit"};
-  for (const int jobs : scaled(utilities.max_load_tasks, factors, utilities.max_load_awt > 0 ? 30 : 15)) {
-    remedy.add(fmt::format("Run at most {} at once", counted(jobs, "load job")),
-               {assign("utilities.max_load_tasks", jobs)});
+void scale_load_limits(const Case& found, std::initializer_list<double> factors, Remedies& remedies) {
+  const int jobs_max = found.settings.utilities.max_load_awt > 0 ? 30 : 15;
+  for (const Place& place : places_of(found, "utilities.max_load_tasks",
+                                      [](const Settings& one) { return one.utilities.max_load_tasks; })) {
+    Remedy& remedy = remedies.emplace_back(Remedy{"load limit"});
+    for (const int jobs : scaled(place.present, factors, jobs_max)) {
+      remedy.add(fmt::format("Run at most {} at once{}", counted(jobs, "load job"), place.when),
+                 {assign(place.key, jobs)});
+    }
   }
-  return remedy;
 }
 
 }  // namespace
 
 void throttle_culprits(const Case& found, Remedies& remedies) {
-  for (const std::string& name : found.culprits) {
-    remedies.push_back(throttle(found, fmt::format("workload.{}.throttle", name), name,
-                                entry_of(found.settings.workloads, name).throttle.limit));
-  }
+  for (const std::string& name : found.culprits)
+    remedies.push_back(throttle(found, workload_throttles(found, name), name));
   if (found.names.workloads.size() > 1) remedies.push_back(throttle_system(found));
-  if (found.table.empty()) return;
-  remedies.push_back(throttle(found, fmt::format("table.{}.throttle", found.table),
-                              "the table " + found.table,
-                              entry_of(found.settings.tables, found.table).throttle.limit));
+  if (!found.table.empty())
+    remedies.push_back(throttle(found, table_throttles(found, found.table), "the table " + found.table));
 }
 
 void loosen_throttles(const Case& found, Remedies& remedies) {
-  const auto loosen = [&](const std::string& key, const std::string& whom, int present) {
-    if (present == 0) return;
-    Remedy& remedy = remedies.emplace_back(Remedy{"looser throttle"});
-    for (const int limit : scaled(present, {1.5, 2, 4}, kCountMax))
-      remedy.add(fmt::format("Raise the throttle on {} to {}", whom, limit), {assign(key, limit)});
-    remedy.add("Lift the throttle on " + whom, {assign(key, 0)});
+  const auto loosen = [&](const Places& places, const std::string& whom) {
+    for (const auto& [key, when, present] : places) {
+      if (present == 0) continue;
+      Remedy& remedy = remedies.emplace_back(Remedy{"looser throttle"});
+      for (const int limit : scaled(present, {1.5, 2, 4}, kCountMax))
+        remedy.add(fmt::format("Raise the throttle on {} to {}{}", whom, limit, when), {assign(key, limit)});
+      remedy.add(fmt::format("Lift the throttle on {}{}", whom, when), {assign(key, 0)});
+    }
   };
-  loosen("system.throttle", "the system", found.settings.throttle.limit);
-  for (const std::string& name : found.names.workloads)
-    loosen(fmt::format("workload.{}.throttle", name), name,
-           entry_of(found.settings.workloads, name).throttle.limit);
+  loosen(system_throttles(found), "the system");
+  for (const std::string& name : found.names.workloads) loosen(workload_throttles(found, name), name);
   for (const std::string& name : found.names.tables)
-    loosen(fmt::format("table.{}.throttle", name), "the table " + name,
-           entry_of(found.settings.tables, name).throttle.limit);
+    loosen(table_throttles(found, name), "the table " + name);
 }
 
 void limit_loads(const Case& found, Remedies& remedies) {
-  remedies.push_back(load_limit(found, {0.7, 0.5, 0.3, 0.1}));
+  scale_load_limits(found, {0.7, 0.5, 0.3, 0.1}, remedies);
 }
 
 void admit_loads(const Case& found, Remedies& remedies) {
@@ -93,7 +129,7 @@ void admit_loads(const Case& found, Remedies& remedies) {
         .add("Delay load jobs that are over the limits, in place of rejecting them",
              {"utilities.over_limit=delay"});
   }
-  remedies.push_back(load_limit(found, {1.5, 2, 4}));
+  scale_load_limits(found, {1.5, 2, 4}, remedies);
   if (utilities.max_load_awt == 0) return;
   Remedy& remedy = remedies.emplace_back(Remedy{"load AWTs"});
   for (const int awts : scaled(utilities.max_load_awt, {1.5, 2, 4}, LoadRules(found.settings).awt_ceiling))
@@ -147,12 +183,16 @@ void expedite_victims(const Case& found, Remedies& remedies) {
 }
 
 void lower_priorities(const Case& found, Remedies& remedies) {
+  if (found.names.workloads.size() == 1) return;
   for (const std::string& name : found.culprits) {
-    if (found.names.workloads.size() == 1 ||
-        entry_of(found.settings.workloads, name).priority == Priority::kLow)
-      continue;
-    remedies.emplace_back(Remedy{"priority"})
-        .add(fmt::format("Run {} at low priority", name), {assign("workload", name, "priority", "low")});
+    const auto is_low = [&](const Settings& one) {
+      return entry_of(one.workloads, name).priority == Priority::kLow ? 1 : 0;
+    };
+    WhatIf what_if;
+    for (const Place& place : places_of(found, fmt::format("workload.{}.priority", name), is_low)) {
+      if (place.present == 0) what_if.push_back(assign(place.key, "low"));
+    }
+    remedies.emplace_back(Remedy{"priority"}).add(fmt::format("Run {} at low priority", name), what_if);
   }
 }
 
@@ -170,7 +210,8 @@ void move_culprits(const Case& found, Remedies& remedies) {
       remedy.add(fmt::format("Start {} {} later", name,
                              minutes < 60 ? counted(minutes, "minute") : counted(minutes / 60, "hour")),
                  {assign("workload", name, "shift_s",
-                         entry_of(found.settings.workloads, name).shift_s + minutes * 60)});
+                         entry_of(found.settings.workloads, name).shift_s +
+                             minutes * 60 * found.settings.replay.arrival_rate)});
     }
   }
 }

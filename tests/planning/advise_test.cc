@@ -137,6 +137,51 @@ TEST_F(Advise, LetsAHopelessSystemKeepUpWithoutOverdoingIt) {
   EXPECT_EQ(advice["remedies"].at(0)["result"]["requests"]["completed"], 1500);
 }
 
+TEST_F(Advise, ChangesAThrottleInTheWindowThatSetsIt) {
+  write_trace("workload,each_s",
+              requests("r", 100, 0, 0.01, "reports,20") + requests("w", 60, 0, 1, "web,0.1"));
+  write_system("[window.night]\nuntil = \"06:00\"\nworkload.reports.throttle = 2\n");
+  EXPECT_TRUE(holds(advise()["remedies"].at(0)["flags"], "--set window.1.workload.reports.throttle="));
+
+  write_system("[[window]]\nuntil = \"06:00\"\nworkload.reports.throttle = 200\n");
+  EXPECT_TRUE(holds(remedy_of(advise()["remedies"], "throttle")["flags"],
+                    "--set window.1.workload.reports.throttle="));
+}
+
+TEST_F(Advise, StrengthensTheNodesThatSetThePace) {
+  // Each AMP wants a core, and those of the group have half of one.
+  write_system("[[node_group]]\ncores_per_node = 1\n");
+  write_trace("each_s,cpu", requests("q", 50, 0, 20, "10,1"));
+  json best = advise("--set replay.interval_s=60")["remedies"].at(0);
+  EXPECT_EQ(best["flags"], "--set node_group.1.cores_per_node=2");
+  EXPECT_NEAR(best["result"]["response_s"]["max"], 10, 0.01);
+}
+
+TEST_F(Advise, TriesAQuickerRestartWhenTheRestartIsTheWait) {
+  write_system("hot_standby = 1\n[[fault]]\nnode = 1\nfrom_s = 20\n");
+  write_trace("each_s", requests("q", 600, 0, 1, "1"));
+  EXPECT_EQ(advise()["remedies"].at(0)["flags"], "--set system.restart_s=60");
+}
+
+TEST_F(Advise, RecommendsWhatMeetsTheGoals) {
+  // No number of AWTs that is tried holds 400, and a throttle only moves the wait.
+  write_trace("each_s", requests("r", 400, 0, 0.001, "20"));
+  EXPECT_EQ(advise("--goal 'awt.saturated_s<=0'")["remedies"].at(0)["flags"],
+            "--set workload.default.throttle=50");
+
+  // Nothing waits, and 80 s of work take 5 s on 16 AMPs.
+  write_trace("total_s", requests("q", 5, 0, 100, "80"));
+  EXPECT_EQ(advise("--goal 'response_s.max<=5.1'")["remedies"].at(0)["flags"], "--set system.nodes=8");
+}
+
+TEST_F(Advise, MovesWorkByTheReplaysClock) {
+  write_trace("workload,each_s",
+              requests("r", 150, 0, 0.01, "reports,20") + requests("w", 60, 0, 1, "web,0.1"));
+  json move = remedy_of(advise("--set replay.arrival_rate=2")["remedies"], "move");
+  EXPECT_EQ(move["title"], "Start reports 1 minute later");
+  EXPECT_EQ(move["flags"], "--set workload.reports.shift_s=120");
+}
+
 TEST_F(Advise, SaysWhenNothingIsWrongOrNothingHelps) {
   write_trace("each_s", requests("q", 20, 0, 1, "2"));
   EXPECT_TRUE(holds(advise()["conclusion"], "Nothing is wrong"));

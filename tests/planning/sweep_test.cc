@@ -199,6 +199,14 @@ TEST_F(Size, FindsAThrottleBetweenTooTightAndTooLoose) {
   EXPECT_EQ(size(options + " --prefer lowest")["answer"]["system.throttle"], 45);
 }
 
+TEST_F(Size, NoLimitOnBandwidthIsTheMostOfIt) {
+  // Each of the four nodes reads 1,000 MB.
+  write_trace("each_s,io_mb", "q,0,1,4000\n");
+  EXPECT_EQ(size("--vary system.disk_mb_per_s=0..1000 --goal 'response_s.max<=5.01'")["answer"]
+                                                                                     ["system.disk_mb_per_s"],
+            200);
+}
+
 TEST_F(Size, RefusesWhatIsNoRange) {
   for (const char* range : {"system.nodes=4", "system.nodes=9..2", "system.nodes=0..8", "system.nodes=1.5..8",
                             "system.nodes=a..b", "system.node=1..8", "workload.w.priority=low..top"}) {
