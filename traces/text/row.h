@@ -59,7 +59,7 @@ class Row {
   // The cells are views of the reader's text. This copy has its own.
   [[nodiscard]] Row kept() const;
   [[nodiscard]] std::size_t kept_bytes() const {
-    return sizeof(Row) + text_->size() + cells_.size() * (sizeof(cells_[0]) + sizeof(filled_[0]));
+    return sizeof(Row) + text_->size() + cells_.size() * (sizeof(std::string_view) + sizeof(std::uint16_t));
   }
 
  private:
