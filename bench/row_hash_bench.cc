@@ -32,8 +32,9 @@ BENCHMARK_CAPTURE(row_hash, ampflow, hashmap::hash_rows);
 BENCHMARK_CAPTURE(row_hash, scalar_loop, scalar_loop);
 
 void bucket_map(benchmark::State& state) {
-  while (state.KeepRunning())
-    benchmark::DoNotOptimize(hashmap::make_bucket_map(static_cast<int>(state.range(0)), 20));
+  // The last map is kept, so two sizes take turns.
+  for (int turn = 0; state.KeepRunning(); turn ^= 1)
+    benchmark::DoNotOptimize(hashmap::make_bucket_map(static_cast<int>(state.range(0)) - turn, 20));
 }
 BENCHMARK(bucket_map)->ArgName("amps")->Arg(96)->Arg(1'000)->Arg(16'200)->Unit(benchmark::kMillisecond);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <numeric>
 
 namespace ampflow::hashmap {
@@ -103,16 +104,38 @@ void deal_out_lost_amps(Owners& owners, int old_amps, int amps) {
   }
 }
 
+Owners resized(Owners owners, int old_amps, int amps) {
+  if (amps > old_amps) add_amps_evenly(owners, old_amps, amps);
+  if (amps < old_amps) deal_out_lost_amps(owners, old_amps, amps);
+  return owners;
+}
+
+// A map takes milliseconds to make, and the replays of a sweep mostly want the same one.
+class LastMap {
+ public:
+  Owners get(int amps, std::size_t buckets) {
+    if (const std::scoped_lock lock(mutex_); amps == amps_ && buckets == owners_.size()) return owners_;
+    const int old_amps = std::min(amps, kPublishedRuleAmps);
+    Owners made = resized(published_map(old_amps, buckets), old_amps, amps);
+    const std::scoped_lock lock(mutex_);
+    owners_ = made;
+    amps_ = amps;
+    return made;
+  }
+
+ private:
+  std::mutex mutex_;
+  int amps_ = 0;
+  Owners owners_;
+};
+
 }  // namespace
 
 std::vector<std::uint16_t> make_bucket_map(int amps, int bucket_bits,
                                            std::span<const std::uint16_t> site_map) {
-  const int old_amps = site_map.empty() ? std::min(amps, kPublishedRuleAmps) : amps_of_map(site_map);
-  Owners owners = site_map.empty() ? published_map(old_amps, std::size_t{1} << bucket_bits)
-                                   : Owners(site_map.begin(), site_map.end());
-  if (amps > old_amps) add_amps_evenly(owners, old_amps, amps);
-  if (amps < old_amps) deal_out_lost_amps(owners, old_amps, amps);
-  return owners;
+  if (!site_map.empty()) return resized({site_map.begin(), site_map.end()}, amps_of_map(site_map), amps);
+  static LastMap last;
+  return last.get(amps, std::size_t{1} << bucket_bits);
 }
 
 int amps_of_map(std::span<const std::uint16_t> map) { return std::ranges::max(map) + 1; }
