@@ -124,31 +124,28 @@ constexpr bool exceeds(const Rates& wanted, const Rates& capacity) {
          wanted[kBynet] > capacity[kBynet];
 }
 
-// Sets the speed that each of `bands` is allowed: pointers to BandLoad, in order of key, none of them empty,
-// which want `wanted` in all. The resource that is shortest is shared first, and the next at the speeds that
-// result. Returns what is then in use.
+// Sets the speed that each of `bands` is allowed: pointers to BandLoad, in order of key, none of them empty.
+// The resource that is shortest is shared first, and the next at the speeds that result. `used` is what they
+// want in all, and becomes what they get.
 template <class Band>
-Rates share_node(std::span<Band* const> bands, const Rates& wanted, const Rates& capacity,
-                 const Shares& shares) {
+void share_node(std::span<Band* const> bands, const Rates& capacity, const Shares& shares, Rates& used) {
   for (BandLoad* band : bands) band->allowed = kFullSpeed;
-  Rates used = wanted;
   for (int turn = 0; turn < kResources && exceeds(used, capacity); ++turn) {
     Resource shortest = kCpu;
     for (const Resource other : {kDisk, kBynet}) {
-      if (static_cast<__int128>(used[other]) * capacity[shortest] >
-          static_cast<__int128>(used[shortest]) * capacity[other])
+      if (used[other] > capacity[other] && static_cast<__int128>(used[other]) * capacity[shortest] >
+                                               static_cast<__int128>(used[shortest]) * capacity[other])
         shortest = other;
     }
     detail::share_resource(bands, shortest, shares, capacity[shortest]);
     for (int resource = 0; resource < kResources; ++resource) {
       if (used[resource] == 0) continue;
-      used[resource] = 0;
-      for (const BandLoad* band : bands)
-        used[resource] += detail::at_speed(band->wanted[resource], band->allowed);
+      std::int64_t sum = 0;
+      for (const BandLoad* band : bands) sum += detail::at_speed(band->wanted[resource], band->allowed);
+      // Rounding may leave it a trifle over.
+      used[resource] = resource == shortest ? std::min(sum, capacity[resource]) : sum;
     }
-    used[shortest] = std::min(used[shortest], capacity[shortest]);  // rounding may leave it a trifle over
   }
-  return used;
 }
 
 }  // namespace ampflow

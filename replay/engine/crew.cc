@@ -110,8 +110,9 @@ inline std::uint32_t Crew::take_reports(Member& member, std::span<const Report> 
 
 std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
   std::optional<Stopwatch> watch;
-  if (sampler_.wants_next_round()) watch.emplace();
+  const bool is_sampled = sampler_.wants_next_round();
   if (options_.always_parallel || pace_.parallel()) hand_over(until_ns);
+  if (is_sampled || pace_.parallel()) watch.emplace();
   reports_.clear();
   has_notes_ = false;
 
@@ -130,11 +131,9 @@ std::span<std::span<const Report>> Crew::run_round(Nanos until_ns) {
   }
 
   sampler_.count(events);
-  if (watch) {
-    const double wall_s = events == own_events ? own_s : watch->seconds();
-    sampler_.add_timed(events, wall_s, own_events == 0 ? wall_s : own_s * events / own_events);
-  }
-  if (size() > 1) pace_.round_done(events);
+  const double wall_s = watch && events > own_events ? watch->seconds() : own_s;
+  if (is_sampled) sampler_.add_timed(events, wall_s, own_events == 0 ? wall_s : own_s * events / own_events);
+  if (size() > 1) pace_.round_done({events, own_events, own_s, wall_s - own_s});
   return reports_;
 }
 

@@ -18,8 +18,8 @@ std::vector<Placement> lay_out(const System& system, const numa::Topology& topol
   std::size_t first = 0;
   std::size_t worker = 0;
   for (const int domain : numa::spread_workers(topology, static_cast<int>(workers))) {
-    // The first worker also coordinates, so it is never one of those with a node more.
-    std::size_t end = ++worker * nodes / workers;
+    // The first worker starts on a round before the others hear of it, so it can take a node more.
+    std::size_t end = (++worker * nodes + workers - 1) / workers;
     while (whole_cliques && end < nodes && system.nodes[end].clique == system.nodes[end - 1].clique) ++end;
     if (end > first) placements.push_back({std::span(system.nodes).subspan(first, end - first), domain});
     first = end;

@@ -144,7 +144,7 @@ class RunningTasks {
   HWY_INLINE void reshare(const Shares& shares, Nanos now_ns) {
     load_changed_ = false;
     count_use(now_ns);
-    in_use_ = wanted_;
+    for (int resource = 0; resource < kResources; ++resource) in_use_[resource] = wanted_[resource];
     if (band_emptied_) close_empty_bands();
     if (is_short_ || exceeds(wanted_, capacity_)) set_speeds(shares, now_ns);
   }
@@ -160,7 +160,7 @@ class RunningTasks {
 
   HWY_NOINLINE HWY_FLATTEN void set_speeds(const Shares& shares, Nanos now_ns) {
     is_short_ = exceeds(wanted_, capacity_);
-    in_use_ = share_node<Band>(bands_, wanted_, capacity_, shares);
+    share_node<Band>(bands_, capacity_, shares, in_use_);
     for (Band* band : bands_) band->set_speed(band->allowed, now_ns);
   }
 

@@ -129,7 +129,7 @@ void PlainAmps::set_speeds(const Shares& shares) {
     for (auto& [key, band] : bands[node]) loads.push_back(&band);
     Rates capacity = system_.nodes[node].capacity;
     if (health_.bynet_halved && capacity[kBynet] != kUnlimited) capacity[kBynet] /= 2;
-    in_use_[node] = share_node<BandLoad>(loads, in_use_[node], capacity, shares);
+    share_node<BandLoad>(loads, capacity, shares, in_use_[node]);
   }
   for (const auto& [task, band] : members) task->speed = band->allowed;
 }
