@@ -86,10 +86,16 @@ TEST(AmpLedger, AddsUpHoldsAlikeInMemoryAndOnDisk) {
     for (const engine::HoldRun& run : runs) ledger.record({&run, 1});
     const RequestDetail first = ledger.close(0);
     EXPECT_EQ(first.labels, "first");
-    EXPECT_EQ(first.usage,
-              (AmpUsage{.cpu_ns = 140, .busiest_cpu_ns = 3, .active_amps = 111, .longest_held_amp = 90}));
-    EXPECT_EQ(ledger.close(1).usage,
-              (AmpUsage{.cpu_ns = 7, .busiest_cpu_ns = 7, .active_amps = 1, .longest_held_amp = 199}));
+    EXPECT_EQ(first.usage, (AmpUsage{.cpu_ns = 140,
+                                     .busiest_cpu_ns = 3,
+                                     .active_amps = 111,
+                                     .longest_held_amp = 90,
+                                     .busiest_amp = 90}));
+    EXPECT_EQ(ledger.close(1).usage, (AmpUsage{.cpu_ns = 7,
+                                               .busiest_cpu_ns = 7,
+                                               .active_amps = 1,
+                                               .longest_held_amp = 199,
+                                               .busiest_amp = 199}));
   }
 }
 

@@ -27,9 +27,9 @@ void describe_spread(const System& system, const RoutedStep& routed, int amp, Ho
 
 }  // namespace
 
-void Lookout::collect(Nanos until_ns) {
+void Lookout::collect(Nanos until_ns, bool may_have_glances) {
   if (!looking_) return;
-  for (std::size_t shard = 0; parts_.crew.has_notes() && shard < parts_.crew.size(); ++shard) {
+  for (std::size_t shard = 0; may_have_glances && shard < parts_.crew.size(); ++shard) {
     std::vector<Glance>& glances = parts_.crew.shard(shard).glances();
     if (glances.empty()) continue;
     for (Glance& glance : glances) tell(glance);

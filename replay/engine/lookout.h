@@ -32,7 +32,7 @@ class Lookout {
   }
 
   // The nodes have run up to, but not at, `until_ns`.
-  void collect(Nanos until_ns);
+  void collect(Nanos until_ns, bool may_have_glances);
 
  private:
   struct Departed {

@@ -46,7 +46,7 @@ SaturatedSpan Periods::sample(Nanos end_ns, Nanos next_start_ns) {
   SaturatedSpan saturated = std::exchange(earlier_saturated_, {});
   for (std::size_t shard = 0; shard < crew_.size(); ++shard)
     saturated.add(crew_.shard(shard).close_period(end_ns, next_start_ns, amps_, nodes_));
-  lookout_.collect(end_ns);
+  lookout_.collect(end_ns, true);
   for (std::size_t amp = 0; amp < earlier_amps_.size(); ++amp) amps_[amp].include_earlier(earlier_amps_[amp]);
   for (std::size_t node = 0; node < earlier_nodes_.size(); ++node)
     nodes_[node].include_earlier(earlier_nodes_[node]);

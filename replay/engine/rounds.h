@@ -18,7 +18,7 @@ class Rounds {
   void run(Nanos until_ns) {
     traffic_.reached(bynet_.run_round(until_ns));
     bynet_.look_ahead();
-    lookout_.collect(until_ns);
+    lookout_.collect(until_ns, crew_.has_notes());
     for (std::size_t shard = 0; crew_.has_notes() && ledger_ != nullptr && shard < crew_.size(); ++shard) {
       std::vector<HoldRun>& log = crew_.shard(shard).hold_log();
       if (log.empty()) continue;

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,7 +60,7 @@ class Row {
   // The cells are views of the reader's text. This copy has its own.
   [[nodiscard]] Row kept() const;
   [[nodiscard]] std::size_t kept_bytes() const {
-    return sizeof(Row) + text_->size() + cells_.size() * (sizeof(std::string_view) + sizeof(std::uint16_t));
+    return sizeof(Row) + text_->size() + std::span(cells_).size_bytes() + std::span(filled_).size_bytes();
   }
 
  private:
