@@ -117,7 +117,7 @@ double Setting::number(double min, double max) const {
 }
 
 double Setting::amount(double min, double max) const {
-  if (!as_number || (*as_number != 0 && !(*as_number >= min && *as_number <= max)))
+  if (!as_number || std::isnan(*as_number) || (*as_number != 0 && (*as_number < min || *as_number > max)))
     refuse(fmt::format("a number from {} to {}, or 0 for none", min, max));
   return *as_number;
 }

@@ -224,7 +224,7 @@ std::vector<std::pair<std::string, std::string>> heading(const Summary& summary)
     lines.emplace_back("Scored",
                        fmt::format("{} that arrived{}{}", counted(summary.score.outcome.arrived, "request"),
                                    window.from_ns > 0 ? " from " + stamp(summary, window.from_ns) : "",
-                                   window.to_ns < kNever ? " before " + stamp(summary, window.to_ns) : ""));
+                                   window.to_ns < kNever ? " until " + stamp(summary, window.to_ns) : ""));
   }
   return lines;
 }

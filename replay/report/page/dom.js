@@ -17,7 +17,7 @@ export function element(tag, className = "", ...children) {
 }
 
 const SET_APART =
-  /(\d{4}-\d\d-\d\d|ampflow (?:advise|size|skew)|(?<=^|[ (])(?:--[a-z]+ )?[a-z_]{3,}\.[a-zA-Z_](?:[\w.<>=-]*\w)?)/;
+  /(\d{4}-\d\d-\d\d|ampflow (?:advise|size|skew)|(?<=^|[ (])(?:--[a-z]+ )?[a-z_]{3,}\.[a-zA-Z_](?:[\w.<>=:-]*\w)?)/;
 
 /**
  * A sentence whose dates stay on one line, and whose commands and keys are set as code.
