@@ -35,8 +35,9 @@ constexpr auto kSources = std::to_array<Source>({
      "TheDate BETWEEN {days} AND VprocType1 = 'AMP' AND Vproc1 > 0\nHAVING COUNT(*) > 0"},
 });
 
-// These are read only where a better column is absent.
-constexpr auto kStandIns = std::to_array<std::string_view>({"ElapsedTime", "TotalFirstRespTime", "ReqIOKB"});
+// These are read only where a better column is absent, or where SQL text was joined.
+constexpr auto kStandIns =
+    std::to_array<std::string_view>({"ElapsedTime", "TotalFirstRespTime", "ReqIOKB", "SQLRowNo"});
 // Older releases lack these, and the query is then sent again without them.
 constexpr auto kNewerColumns = std::to_array<std::string_view>({"ReqAWTTime", "IterationCount"});
 

@@ -233,6 +233,18 @@ TEST_F(RoundTrip, TpumpBecomesAStreamThatCanBeVaried) {
   expect_same_from_a_binary_trace("log.csv", system);
 }
 
+TEST_F(RoundTrip, TpumpKeepsItsFlowControlAndOnlyAPacedJobGetsARate) {
+  const std::string system = on(400, 8);
+  const std::string job =
+      "request,at_s,kind,each_s,cpu,rows,sessions,app\ntpump1,0,stream,0.01,0.1,40000,60,TPUMPEXE\n";
+  const nlohmann::json flooded = log(job, system, {"AppID"});
+  ASSERT_GT(saturated_s(flooded), 1);
+  EXPECT_NEAR(saturated_s(json("replay log.csv" + system)) / saturated_s(flooded), 1, 0.5);
+
+  const nlohmann::json paced = log(job, system + " --set stream.tpump1.rate=60000", {"AppID"});
+  EXPECT_NEAR(json("replay log.csv" + system)["result"]["makespan_s"], paced["result"]["makespan_s"], 1);
+}
+
 TEST_F(RoundTrip, HalfOfALogWithResUsageKeepsItsIncidentAndInventsNone) {
   const auto every_other = [](CsvRow& row) { return std::stoi(row["QueryID"]) % 2 == 0; };
   const std::string system = on(200) + " --set replay.interval_s=60";

@@ -128,6 +128,67 @@ TEST_F(LogTables, IdsAsSpreadsheetsAndPandasSaveThemStillMatch) {
   EXPECT_THAT(notes("log.csv steps.csv"), HasSubstr("logged steps: 1 of 4"));
 }
 
+TEST_F(LogTables, ACopyWithRoundedTimesCountsOnceAndTheFinerTimesWin) {
+  const std::string header = "QueryID,SessionID,StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n";
+  write("fine.csv", header +
+                        "900000000000000001,1,2025-06-20 10:00:00.75,2025-06-20 10:00:02.25,4,1\n"
+                        "900000000000000002,2,2025-06-20 10:00:05.75,2025-06-20 10:00:08.25,4,1\n");
+  write("coarse.csv", header +
+                          "9E+17,1,2025-06-20 10:00:01,2025-06-20 10:00:02,4,1\n"                 // rounded
+                          "900000000000000002,2,2025-06-20 10:00:05,2025-06-20 10:00:08,4,1\n");  // cut
+  const nlohmann::json both = json("replay coarse.csv fine.csv");
+  EXPECT_EQ(both["input"]["rows_skipped"], 2);
+  EXPECT_NEAR(both["result"]["response_s"]["mean"], 2, 1e-3);
+
+  write("others.csv", header +
+                          "900000000000000003,1,2025-06-20 10:00:01,2025-06-20 10:00:02,4,1\n"
+                          "9E+17,3,2025-06-20 10:00:05,2025-06-20 10:00:08,4,1\n"
+                          "9E+17,2,2025-06-20 10:00:05,2025-06-20 10:00:09,4,1\n");
+  EXPECT_EQ(json("replay fine.csv others.csv")["input"]["requests"], 5);
+}
+
+TEST_F(LogTables, ACopyWithNoIdsOrSessionsCountsOnce) {
+  write("fewer.csv", replaced(invented_log(), "QueryID,SessionID", "a,b"));
+  EXPECT_EQ(json("replay log.csv fewer.csv")["input"]["requests"], 4);
+}
+
+TEST_F(LogTables, PiecesOfOneSqlTextCountOnceThoughIdsAreRounded) {
+  const std::string row = ",9E+17,2025-06-20 10:00:00,2025-06-20 10:00:01,1,0.5\n";
+  write("joined.csv",
+        "SQLRowNo,QueryID,StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n2" + row + "1" + row + row);
+  const nlohmann::json input = json("replay joined.csv")["input"];
+  EXPECT_EQ(input["requests"], 2);
+  EXPECT_EQ(input["rows_skipped"], 1);
+}
+
+TEST_F(LogTables, RequestsWhoseIdsWereRoundedAlikeTakeNoSteps) {
+  const std::string rounded = "900000000000000000";
+  write("steps.csv", replaced(kSteps, "900000000000000001", rounded));
+  write("log.csv", replaced(invented_log(), "900000000000000001", rounded));
+  EXPECT_THAT(notes("log.csv steps.csv"), HasSubstr("logged steps: 1 of 4"));
+  write("log.csv",
+        replaced(replaced(invented_log(), "900000000000000001", rounded), "900000000000000002", rounded));
+  EXPECT_THAT(notes("log.csv steps.csv"),
+              AllOf(HasSubstr("logged steps: 0 of 4"), HasSubstr("rounds QueryID): 5")));
+}
+
+TEST_F(LogTables, AThrottlesWaitsAreNotCountedTwiceForWantOfDelayTime) {
+  write("bare.csv",
+        "WDName,StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n"
+        "Etl,2025-06-20 10:00:00,2025-06-20 10:00:10,4,1\nEtl,2025-06-20 10:00:01,2025-06-20 10:00:20,4,1\n");
+  for (const std::string key : {"system", "workload.Etl"}) {
+    EXPECT_THAT(refusal("replay bare.csv --logged " + key + ".throttle=1"), HasSubstr("export DelayTime"));
+    EXPECT_THAT(notes("bare.csv --logged " + key + ".throttle=2"), HasSubstr("has no DelayTime"));
+  }
+}
+
+TEST_F(LogTables, ResUsageOfAnotherTimeIsNotIgnoredInSilence) {
+  write("spma.csv", "TheDate,TheTime,Secs,NodeID,NCPUs,CPUUExec\n2025-06-19,101000,600,1,16,30000\n");
+  write("sawt.csv", "TheDate,TheTime,Secs,InuseMax\n2025-06-21,000000,600,3\n");
+  EXPECT_THAT(notes("log.csv spma.csv sawt.csv"),
+              AllOf(HasSubstr("ResUsageSPMA covers 0%"), HasSubstr("ResUsageSAWT covers 67%")));
+}
+
 TEST_F(LogTables, ParallelStepsDataAndLabelsReachTheTrace) {
   const WholeTrace log = read_bytes(
       "StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime,MaxStepsInPar,ReqIOKB,ReqPhysIOKB,AcctString,"

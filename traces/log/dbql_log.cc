@@ -51,16 +51,17 @@ class DbqlLog final : public TableTrace {
     facts_.cpu_s = survey.facts.cpu_s;
     facts_.first_arrival_ns = survey_->facts.first_start_ns = survey.first_start_ns - log_.system.origin_ns;
     facts_.last_arrival_ns = survey_->facts.last_start_ns = survey.last_start_ns - log_.system.origin_ns;
-    survey_->facts.awt_periods =
-        usage_.awt_periods(facts_.origin_day * kDay, survey.first_start_ns + rows_.earliest.offset_ns,
-                           survey.last_end_ns + rows_.earliest.offset_ns);
+    const Nanos local_from_ns = survey.first_start_ns + rows_.earliest.offset_ns;
+    const Nanos local_to_ns = survey.last_end_ns + rows_.earliest.offset_ns;
+    survey_->facts.awt_periods = usage_.awt_periods(facts_.origin_day * kDay, local_from_ns, local_to_ns);
+    usage_.note_gaps(local_from_ns, local_to_ns, facts_.notes);
     survey_->facts.reliance.io = rows_.io_source;
     note_tables();
   }
 
   void settle_system(Settings& described, bool what_if) override {
     facts_.notes.resize(reading_notes_);
-    Settling(*survey_, names_, described, facts_, log_).settle(usage_, rows_.file_without_amps, what_if);
+    Settling(*survey_, names_, described, facts_, log_).settle(usage_, rows_, what_if);
     facts_.assumptions = assumptions_of(*facts_.log, described);
   }
 

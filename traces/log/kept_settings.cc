@@ -34,12 +34,6 @@ bool has_other_priorities(const Settings& now, const Settings& then) {
   });
 }
 
-int throttles(const Settings& settings) {
-  const auto has_limit = [](const auto& entry) { return entry.second.throttle.limit > 0; };
-  return (settings.throttle.limit > 0 ? 1 : 0) +
-         static_cast<int>(std::ranges::count_if(settings.workloads, has_limit));
-}
-
 // The first setting that would have changed the calibration, or else nothing.
 std::string_view what_differs(const LogFacts& log, const Settings& now, const Settings& then) {
   const LoggedSystem system = logged_system(now, log.all_amps);
@@ -55,7 +49,7 @@ std::string_view what_differs(const LogFacts& log, const Settings& now, const Se
       (system.new_work_limit != imported.new_work_limit || system.pool_awts != imported.pool_awts))
     return "awt.total, or other limits on AWTs";
   if ((cpu_short || awts_short) && has_other_priorities(now, then)) return "set of priorities";
-  if (log.reliance.delays == DelayTreatment::kKept && throttles(now) > throttles(then))
+  if (log.reliance.delays == DelayTreatment::kKept && count_throttles(now) > count_throttles(then))
     return "set of throttles";
   if (system.awts_per_request != imported.awts_per_request) return "import.awts_per_request";
   return "";
@@ -69,6 +63,12 @@ bool supply(Settings& described, const std::string& where, const std::string& as
   change.add_assignment(where, assignment);
   change.apply_to(described);
   return true;
+}
+
+int count_throttles(const Settings& settings) {
+  const auto has_limit = [](const auto& entry) { return entry.second.throttle.limit > 0; };
+  return (settings.throttle.limit > 0 ? 1 : 0) +
+         static_cast<int>(std::ranges::count_if(settings.workloads, has_limit));
 }
 
 std::string workload_key(const std::string& workload, std::string_view setting) {

@@ -14,6 +14,7 @@ bool supply(Settings& described, const std::string& where, const std::string& as
 std::string workload_key(const std::string& workload, std::string_view setting);
 
 // Its origin and its workloads are left to the caller.
+int count_throttles(const Settings& settings);
 LoggedSystem logged_system(const Settings& described, int all_amps);
 
 // The value for TraceFacts::assumptions.

@@ -98,7 +98,8 @@ void note_streams(std::span<const LoggedStream> streams, std::vector<std::string
                        job.rows_per_min > 0 ? fmt::format(", rate {:.0f}", job.rows_per_min) : "");
   });
   notes.push_back(fmt::format(
-      "TPump's sessions replay as streams, which --set stream.NAME.sessions=N, pack and rate vary: {}.",
+      "TPump's sessions replay as streams, which --set stream.NAME.sessions=N, pack and rate vary: {}. "
+      "Their keys are taken as distinct, so any wait for each other's locks counts as work.",
       jobs));
   if (std::ranges::any_of(streams, &LoggedStream::rows_guessed)) {
     notes.push_back(fmt::format(

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "traces/log/rounded_copies.h"
 #include "traces/log/step_join.h"
 
 namespace ampflow::traces {
@@ -16,6 +17,8 @@ using Role = LoggedRequest::Role;
 // Finds the rows that repeat a request, as overlapping exports and joins to the SQL table do.
 class Repeats {
  public:
+  explicit Repeats(const QueryRows& rows) : rows_(rows) {}
+
   // In order of start.
   bool is_repeat(const LogEntry& entry) {
     const Seen seen = seen_of(entry);
@@ -40,9 +43,10 @@ class Repeats {
   };
 
   // An id that may have been rounded counts only together with the rest of its row.
-  static Seen seen_of(const LogEntry& entry) {
+  [[nodiscard]] Seen seen_of(const LogEntry& entry) const {
     const LoggedRequest& request = entry.request;
-    const std::array<Nanos, 3> figures = {request.work.to_ns, request.work.cpu_ns, request.session};
+    const std::array<Nanos, 3> figures = {request.work.to_ns, request.work.cpu_ns,
+                                          rows_.common_session(request)};
     Seen seen{0, XXH3_64bits(figures.data(), sizeof figures), request.file, request.has_exact_id};
     const std::string_view id = entry.labels.substr(0, entry.labels.find('\0'));
     if (request.has_exact_id) {
@@ -60,6 +64,7 @@ class Repeats {
     return alike.file != seen.file && !(alike.has_exact_id && seen.has_exact_id);
   }
 
+  const QueryRows& rows_;
   // Of the requests that share one start.
   Nanos start_ns_ = -kNever;
   Seen first_{};
@@ -124,9 +129,10 @@ void for_each_entry(const RecordSorter& sorter, const auto& take) {
 }
 
 void for_each_distinct(QueryRows& rows, const auto& take) {
-  Repeats repeats;
+  RoundedCopies rounded(rows);
+  Repeats repeats(rows);
   for_each_entry(rows.requests, [&](LogEntry& entry) {
-    if (repeats.is_repeat(entry)) {
+    if (rounded.is_copy(entry) || repeats.is_repeat(entry)) {
       ++rows.counts.skipped[kRepeated];
     } else if (is_part_of_utility(rows, entry.request)) {
       ++rows.counts.skipped[kPartOfUtility];
@@ -138,9 +144,7 @@ void for_each_distinct(QueryRows& rows, const auto& take) {
 
 void for_each_with_steps(QueryRows& rows, const auto& take) {
   RecordSorter by_id;
-  for_each_distinct(rows, [&](const LogEntry& entry) {
-    add_record(by_id, id_key(split_labels(entry.labels)[kQueryIdLabel]), entry);
-  });
+  for_each_distinct(rows, [&](const LogEntry& entry) { add_record(by_id, id_key(entry), entry); });
   by_id.finish();
   rows.requests = RecordSorter();
   join_steps(by_id, rows.steps, rows.requests, rows.counts);

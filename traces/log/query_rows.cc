@@ -98,10 +98,13 @@ void QueryRows::read_requests(ByteStream& text, const Header& header, const Spel
                       .what = "the header has no column FirstRespTime",
                       .fix = "add FirstRespTime to the file, or else TotalFirstRespTime or ElapsedTime"});
   }
-  ++file_;
+  grains_ns.push_back(kSecond);
   read_rows(text, header, {.spelling = spelling}, [&](const Row& row) { add_request(row, header); });
   request_file = header.file;
   if (!header.has(kActiveAmps)) file_without_amps = header.file;
+  lacks_sessions |= !header.has(kSessionId);
+  lacks_delays |= !header.has(kDelayTime);
+  if (!header.has(kDelayTime) && !header.has(kFirstStepTime)) file_without_waits = header.file;
   if (header.has(kPhysicalKb) || header.has(kLogicalKb))
     io_source = header.has(kPhysicalKb) ? IoSource::kPhysical : IoSource::kLogical;
 }
@@ -134,6 +137,8 @@ void QueryRows::add_request(const Row& row, const Header& header) {
     return;
   }
   if (!row.has(kCpuTime) || (header.has(kActiveAmps) && !row.has(kActiveAmps))) ++counts.unmeasured;
+  Nanos& grain_ns = grains_ns.back();
+  while (start_ns % grain_ns != 0) grain_ns /= 10;
   LogEntry entry;
   LoggedRequest& request = entry.request;
   request = {
@@ -147,7 +152,7 @@ void QueryRows::add_request(const Row& row, const Header& header) {
       .workload = workload_of(row, header),
       .steps = count_of<std::uint16_t>(row, kNumSteps),
       .rows = std::max(count_of<std::uint16_t>(row, kStatements), count_of<std::uint16_t>(row, kIterations)),
-      .file = file_,
+      .file = file(),
       .nesting = count_of<std::uint8_t>(row, kNestingLevel),
       .role = role_of(row),
       .first_step_has_all_cpu = row.integer(kCollectAlg, 0, kCountMax) == 1};
@@ -159,6 +164,11 @@ void QueryRows::add_request(const Row& row, const Header& header) {
 
   labels_.clear();
   request.has_exact_id = is_exact_id(append_id(labels_, row, kQueryId));
+  // A join to the SQL table repeats a request for each piece of its text, which such an id cannot show.
+  if (!request.has_exact_id && row.integer(kSqlRow, 0, kCountMax) > 1) {
+    ++counts.skipped[kRepeated];
+    return;
+  }
   request.session = numbers_.session(append_id(labels_, row, kSessionId));
   const std::size_t sender_offset = labels_.size();
   append_names(labels_, row, {kUserName, kAppId});

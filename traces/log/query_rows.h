@@ -19,6 +19,10 @@ class QueryRows {
   void read_steps(ByteStream& text, const Header& header, const Spelling& spelling);
   void read_utilities(ByteStream& text, const Header& header, const Spelling& spelling);
   void finish();
+  // By which rows of different files are compared.
+  [[nodiscard]] std::uint32_t common_session(const LoggedRequest& request) const {
+    return lacks_sessions ? kNoSession : request.session;
+  }
 
   RecordSorter requests;  // by start, as add_record() writes them; utility jobs too
   RecordSorter steps;     // LoggedWork, by the hash of QueryID
@@ -31,8 +35,13 @@ class QueryRows {
   std::multimap<std::uint32_t, JobSpan> jobs_by_lsn;
   RowCounts counts;
   Timestamp earliest{.local_ns = kNever};
-  std::string request_file;       // the last; empty if there was none
-  std::string file_without_amps;  // one that lacks NumOfActiveAMPs
+  // By file, the power of ten of which its times are multiples, up to a second; 0 for a utility log.
+  std::vector<Nanos> grains_ns;
+  std::string request_file;        // the last; empty if there was none
+  std::string file_without_amps;   // one that lacks NumOfActiveAMPs
+  std::string file_without_waits;  // one that lacks both DelayTime and FirstStepTime
+  bool lacks_delays = false;       // some file has no DelayTime
+  bool lacks_sessions = false;
   IoSource io_source = IoSource::kNone;
 
  private:
@@ -42,6 +51,7 @@ class QueryRows {
     std::string workload_id;
   };
 
+  [[nodiscard]] std::uint16_t file() const { return static_cast<std::uint16_t>(grains_ns.size() - 1); }
   void add_request(const Row& row, const Header& header);
   void add_step(const Row& row);
   void add_utility(const Row& row);
@@ -53,7 +63,6 @@ class QueryRows {
   std::vector<bool> has_id_;  // by workload
   std::vector<Job> jobs_;
   std::string labels_;
-  std::uint16_t file_ = 0;
 };
 
 // A request with its steps and labels, as one record of a sorter.
@@ -62,5 +71,8 @@ void read_record(std::span<const std::byte> record, LogEntry& entry);
 // The keys by which they are sorted.
 inline std::uint64_t start_key(const LoggedRequest& request) { return request.start_ns + kDay; }
 std::uint64_t id_key(std::string_view query_id);
+inline std::uint64_t id_key(const LogEntry& entry) {
+  return id_key(split_labels(entry.labels)[kQueryIdLabel]);
+}
 
 }  // namespace ampflow::traces

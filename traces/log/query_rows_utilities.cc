@@ -39,7 +39,7 @@ void add_phase(const Row& row, int first_column, StepKind kind, std::vector<Logg
 }  // namespace
 
 void QueryRows::read_utilities(ByteStream& text, const Header& header, const Spelling& spelling) {
-  ++file_;
+  grains_ns.push_back(0);
   read_rows(text, header, {.spelling = spelling}, [&](const Row& row) { add_utility(row); });
 }
 
@@ -61,7 +61,7 @@ void QueryRows::add_utility(const Row& row) {
   request.work.from_ns = std::clamp(phases.front().from_ns, request.start_ns, request.work.to_ns);
   request.work.amps = kEveryAmp;
   for (const LoggedWork& phase : phases) request.work.cpu_ns += phase.cpu_ns;
-  request.file = file_;
+  request.file = file();
   request.role = LoggedRequest::Role::kUtility;
 
   request.lsn = static_cast<std::uint32_t>(row.integer(kLsn, 0, 0xFFFF'FFFF));

@@ -25,14 +25,14 @@ bool Settling::infer(const std::string& assignment) {
   return supply(described_, "inferred from the log:", assignment);
 }
 
-void Settling::settle(const UsageTables& usage, const std::string& file_without_amps, bool what_if) {
+void Settling::settle(const UsageTables& usage, const QueryRows& rows, bool what_if) {
   constexpr std::size_t kLoadTasksMax = 15;
   LogFacts& log = facts_.log.emplace(survey_.facts);
   log.workloads.resize(names_.workloads.size());
   take_usage_settings(usage);
-  if (!file_without_amps.empty() && !(is_stated("system.nodes") && is_stated("system.amps_per_node"))) {
+  if (!rows.file_without_amps.empty() && !(is_stated("system.nodes") && is_stated("system.amps_per_node"))) {
     throw InputError(
-        {.where = file_without_amps,
+        {.where = rows.file_without_amps,
          .what = "the export has no NumOfActiveAMPs, so it does not show the system's AMPs",
          .fix = "export that column too, or add --logged system.nodes=N --logged system.amps_per_node=N"});
   }
@@ -50,6 +50,7 @@ void Settling::settle(const UsageTables& usage, const std::string& file_without_
     infer(workload_key(std::string(kOverheadWorkload), "expedite=false"));
   }
   settle_awts_per_request(usage);
+  check_hidden_delays(rows);
   settle_delays();
   note_priorities();
   calibrate();
@@ -97,6 +98,23 @@ void Settling::settle_awts_per_request(const UsageTables& usage) {
     infer(fmt::format("import.awts_per_request={}", std::min(*awts, kMost)));
     source = AwtSource::kSawt;
   }
+}
+
+// With no DelayTime, a throttle's delay passes for parsing; with no FirstStepTime either, for work, which
+// the same throttle would then delay again.
+void Settling::check_hidden_delays(const QueryRows& rows) {
+  if (!rows.lacks_delays || count_throttles(described_) == 0) return;
+  if (!rows.file_without_waits.empty() &&
+      passes_a_throttle(log_.log, facts_.log->all_amps, names_.workloads, described_)) {
+    throw InputError(
+        {.where = rows.file_without_waits,
+         .what = "more requests overlap than the stated throttles allow, and with no DelayTime "
+                 "their waits would count twice",
+         .fix = "export DelayTime too; to try a throttle that the logged system lacked, use --set"});
+  }
+  facts_.notes.emplace_back(
+      "The export has no DelayTime, so any wait for a throttle counts as parsing, and raising the throttle "
+      "does not shorten it. Export that column to have it replayed.");
 }
 
 void Settling::settle_delays() {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "traces/log/log_source.h"
+#include "traces/log/query_rows.h"
 #include "traces/log/survey.h"
 #include "traces/trace.h"
 
@@ -16,7 +17,7 @@ class Settling {
       : survey_(survey), names_(names), described_(described), facts_(facts), log_(log) {}
 
   // As Trace::settle_system.
-  void settle(const UsageTables& usage, const std::string& file_without_amps, bool what_if);
+  void settle(const UsageTables& usage, const QueryRows& rows, bool what_if);
 
  private:
   [[nodiscard]] Reliance& reliance() { return facts_.log->reliance; }
@@ -24,6 +25,7 @@ class Settling {
   bool infer(const std::string& assignment);
   void take_usage_settings(const UsageTables& usage);
   void settle_awts_per_request(const UsageTables& usage);
+  void check_hidden_delays(const QueryRows& rows);
   void settle_delays();
   void adopt_throttles(const std::vector<bool>& delayed, const std::vector<bool>& open, bool system_declared);
   void note_priorities();

@@ -138,9 +138,21 @@ void join_steps(const RecordSorter& by_id, const RecordSorter& steps, RecordSort
   StepGroups groups(steps, counts);
   RecordSorter::Reader records(by_id);
   LogEntry entry;
-  for (std::span<const std::byte> record = records.next(); !record.empty(); record = records.next()) {
-    read_record(record, entry);
-    if (entry.steps.empty()) take_steps(groups.of(id_key(split_labels(entry.labels)[kQueryIdLabel])), entry);
+  LogEntry next;
+  std::vector<std::byte> held;
+  std::uint64_t last_key = ~std::uint64_t{0};
+  for (std::span<const std::byte> record = records.next(); !record.empty();) {
+    held.assign(record.begin(), record.end());
+    read_record(held, entry);
+    record = records.next();
+    const std::uint64_t key = id_key(entry);
+    // Requests whose ids were rounded to the same would take each other's steps.
+    bool ambiguous = std::exchange(last_key, key) == key && !entry.request.has_exact_id;
+    if (!entry.request.has_exact_id && !record.empty()) {
+      read_record(record, next);
+      ambiguous |= id_key(next) == key;
+    }
+    if (entry.steps.empty() && !ambiguous) take_steps(groups.of(key), entry);
     add_record(by_start, start_key(entry.request), entry);
   }
   groups.of(~std::uint64_t{0} - 1);  // counts those that are left

@@ -1,6 +1,7 @@
 #include "traces/log/stream_jobs.h"
 
 #include <algorithm>
+#include <bit>
 #include <string>
 
 #include "core/limits.h"
@@ -54,6 +55,11 @@ std::uint32_t StreamJobs::add(const LoggedRequest& pack) {
   open.at_once_max = std::max(open.at_once_max, open.ends_ns.size());
 
   LoggedStream& stream = streams_[open.number];
+  constexpr std::uint64_t kTellingPacks = 4;  // for each session
+  if (std::has_single_bit(open.packs) && open.packs >= kTellingPacks * open.at_once_max &&
+      pack.start_ns > open.from_ns)
+    open.early_at_once = {open.early_at_once[1],
+                          stream.response_s / to_seconds(pack.start_ns - open.from_ns)};
   stream.rows += pack_rows(pack);
   stream.response_s += to_seconds(pack.response_ns());
   stream.cpu_s += to_seconds(pack.work.cpu_ns);
@@ -71,7 +77,9 @@ void StreamJobs::close(const OpenJob& open) {
   const std::uint64_t mean_rows = divided_up(stream.rows, open.packs);
   job.pack = static_cast<double>(mean_rows) >= kMostlyFull * open.rows_max ? open.rows_max : mean_rows;
   const double span_s = to_seconds(open.to_ns - open.from_ns);
-  if (stream.response_s < kBusyShare * span_s * job.sessions)
+  // Under flow control some sessions end long before others, so the first half must show the idling too.
+  const double busy_sessions = kBusyShare * job.sessions;
+  if (stream.response_s < busy_sessions * span_s && open.early_at_once[0] < busy_sessions)
     job.rows_per_min = std::min(static_cast<double>(stream.rows) * 60 / span_s, kStreamRowsPerMinMax);
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <map>
 #include <queue>
 #include <set>
@@ -43,6 +44,8 @@ class StreamJobs {
     std::uint64_t packs = 0;
     int rows_max = 0;
     std::size_t at_once_max = 0;
+    // The mean number of packs under way, until the last two packs whose count was a power of two.
+    std::array<double, 2> early_at_once{};
     std::set<std::uint32_t> sessions{};
     std::priority_queue<Nanos, std::vector<Nanos>, std::greater<>> ends_ns{};
   };

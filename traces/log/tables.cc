@@ -17,7 +17,7 @@ constexpr auto kRequestColumns = std::to_array<Column>({
     {"MaxStepsInPar", kInteger}, {"ReqPhysIOKB", kNumber}, {"ReqIOKB", kNumber}, {"Statements", kInteger},
     {"IterationCount", kInteger}, {"RequestNum", kInteger}, {"CallNestingLevel", kInteger}, {"LSN", kInteger},
     {"DataCollectAlg", kInteger}, {"QueryID"}, {"SessionID"}, {"UserName"}, {"AppID"}, {"QueryBand"}, {"AcctString"},
-    {"StatementType"}, {"WDName"}, {"WDID"}});
+    {"StatementType"}, {"SQLRowNo", kInteger}, {"WDName"}, {"WDID"}});
 
 constexpr auto kStepColumns = std::to_array<Column>({
     {"QueryID", kText, true}, {"StepStartTime", kTimestamp, true}, {"StepStopTime", kTimestamp, true},

@@ -23,7 +23,7 @@ enum : std::uint8_t {
   kStartTime, kCpuTime, kFirstRespTime, kTotalFirstRespTime, kElapsedTime, kActiveAmps, kFirstStepTime, kDelayTime,
   kLockDelay, kMaxCpuTime, kMaxCpuAmp, kParserCpuTime, kAwtTime, kNumSteps, kNumStepsWithParallel, kMaxStepsInParallel,
   kPhysicalKb, kLogicalKb, kStatements, kIterations, kRequestNum, kNestingLevel, kLsn, kCollectAlg, kQueryId, kSessionId,
-  kUserName, kAppId, kQueryBand, kAccount, kStatementType, kWdName, kWdId
+  kUserName, kAppId, kQueryBand, kAccount, kStatementType, kSqlRow, kWdName, kWdId
 };
 }
 namespace step_column {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <queue>
+#include <utility>
+
+#include "core/text.h"
 
 namespace ampflow::traces {
 namespace {
@@ -174,6 +177,32 @@ InferredThrottles infer_throttles(const OrderedLog& log, int all_amps, const std
     if (account.merit > best.merit) best = std::move(account);
   }
   return best.throttles;
+}
+
+bool passes_a_throttle(const OrderedLog& log, int all_amps, const std::vector<std::string>& workloads,
+                       const Settings& described) {
+  std::vector<bool> counted(workloads.size());
+  for (std::size_t workload = 0; workload < workloads.size(); ++workload) {
+    counted[workload] = std::ranges::none_of(described.throttle.exempt, [&](const std::string& name) {
+      return equal_ignoring_case(name, workloads[workload]);
+    });
+  }
+  const std::vector<bool> all(workloads.size(), true);
+  Sweep of_system(log, all_amps, counted);
+  Sweep of_workloads(log, all_amps, all);
+  const auto passed = [](Sweep& sweep, int scope, std::size_t workload, const ThrottleSettings& throttle) {
+    const Counter& counter = sweep.counter(scope + (throttle.all_amp_only ? 1 : 0), workload);
+    return throttle.limit > 0 && std::cmp_greater(counter.limit, throttle.limit);
+  };
+  of_system.find_limits();
+  if (passed(of_system, kDelayedWorkloads, 0, described.throttle)) return true;
+  of_workloads.find_limits();
+  for (std::size_t workload = 0; workload < workloads.size(); ++workload) {
+    const auto own = described.workloads.find(lower_case(workloads[workload]));
+    if (own != described.workloads.end() && passed(of_workloads, kWorkload, workload, own->second.throttle))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace ampflow::traces

@@ -24,4 +24,8 @@ struct InferredThrottles {
 InferredThrottles infer_throttles(const OrderedLog& log, int all_amps, const std::vector<bool>& delayed,
                                   const std::vector<bool>& open, bool system_declared);
 
+// Whether more requests were in their steps at once than a throttle in `described` lets run.
+bool passes_a_throttle(const OrderedLog& log, int all_amps, const std::vector<std::string>& workloads,
+                       const Settings& described);
+
 }  // namespace ampflow::traces

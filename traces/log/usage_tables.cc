@@ -195,4 +195,23 @@ std::vector<LoggedAwtPeriod> UsageTables::awt_periods(Nanos origin_ns, Nanos fro
   return periods;
 }
 
+void UsageTables::note_gaps(Nanos from_ns, Nanos to_ns, std::vector<std::string>& notes) const {
+  constexpr double kEnough = 0.8;
+  to_ns = std::max(to_ns, from_ns + 1);
+  const auto note = [&](std::string_view table, const auto& periods, const auto& length_of) {
+    Nanos covered_ns = 0;
+    for (const auto& [end_ns, period] : periods)
+      covered_ns +=
+          std::max<Nanos>(0, std::min(end_ns, to_ns) - std::max(end_ns - length_of(period), from_ns));
+    const double share = static_cast<double>(covered_ns) / static_cast<double>(to_ns - from_ns);
+    if (periods.empty() || share >= kEnough) return;
+    notes.push_back(fmt::format(
+        "{} covers {:.0f}% of the log's time, and says nothing of the rest. Export the same period of both, "
+        "in one time zone.",
+        table, 100 * share));
+  };
+  note("ResUsageSPMA", cpu_periods, [](const CpuPeriod& period) { return period.length_ns; });
+  note("ResUsageSAWT", awt_periods_, [](const AwtPeriod& period) { return period.figures.length_ns; });
+}
+
 }  // namespace ampflow::traces

@@ -45,6 +45,8 @@ class UsageTables {
   [[nodiscard]] std::optional<double> awts_per_request() const;
   // Those that overlap the time from `from_ns` to `to_ns`, with times that count from `origin_ns`.
   [[nodiscard]] std::vector<LoggedAwtPeriod> awt_periods(Nanos origin_ns, Nanos from_ns, Nanos to_ns) const;
+  // Adds a note for each ResUsage table that misses much of that time.
+  void note_gaps(Nanos from_ns, Nanos to_ns, std::vector<std::string>& notes) const;
 
  private:
   struct Node {
