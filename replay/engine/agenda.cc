@@ -22,6 +22,21 @@ Event Agenda::pop_heap() {
   return event;
 }
 
+Nanos Agenda::next_ns_apart_from(Source source) const {
+  Event::Key next = Event().key;
+  for (std::size_t other = 0; other < fronts_.size(); ++other) {
+    if (other != source) next = std::min(next, fronts_[other]);
+  }
+  return static_cast<Nanos>(next >> 64);
+}
+
+void Agenda::postpone(Source source, Nanos by_ns) {
+  for (std::size_t index = 0; index < count(source); ++index)
+    queues_[source][index].key += static_cast<Event::Key>(by_ns) << 64;
+  refresh_front(source);
+  find_first();
+}
+
 void Agenda::remove_if(const std::function<bool(const Event&)>& unwanted) {
   for (Queue& queue : queues_) {
     while (!queue.empty()) heap_.push_back(queue.pop());

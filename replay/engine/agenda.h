@@ -52,7 +52,7 @@ struct Event {
 // order, so they come almost sorted, and wait in a queue for their source. Only the rest need a heap.
 class Agenda {
  public:
-  enum Source : std::uint8_t { kFromPe, kFromAmps, kReplies, kUnlocks, kElsewhere };
+  enum Source : std::uint8_t { kFromPe, kFromAmps, kReplies, kUnlocks, kLines, kElsewhere };
 
   Agenda() { fronts_.fill(Event().key); }
 
@@ -85,12 +85,17 @@ class Agenda {
     return event;
   }
 
+  [[nodiscard]] std::size_t count(Source source) const { return queues_[source].size(); }
+  [[nodiscard]] Nanos next_ns_apart_from(Source source) const;
+  void postpone(Source source, Nanos by_ns);
   void remove_if(const std::function<bool(const Event&)>& unwanted);
 
  private:
   class Queue {
    public:
     [[nodiscard]] bool empty() const { return head_ == tail_; }
+    [[nodiscard]] std::size_t size() const { return tail_ - head_; }
+    Event& operator[](std::size_t index) { return ring_[(head_ + index) & mask_]; }
     Event& front() { return ring_[head_ & mask_]; }
     Event pop() { return ring_[head_++ & mask_]; }
 

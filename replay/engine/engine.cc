@@ -143,7 +143,10 @@ class Coordinator {
     if (!gates_.surely_open(message.type, message.amps)) {
       rounds_.run(now_ns + 1);
       traffic_.describe(run, at_gates_);  // the round may have settled when receivers are released
-      if (!gates_.read_open(at_gates_)) return traffic_.refused(run, message, now_ns);
+      if (!gates_.read_open(at_gates_)) {
+        return traffic_.refused(run, message, now_ns,
+                                std::min({arrivals_.at_ns(), bynet_.next_event_ns(), next_boundary_ns()}));
+      }
     }
     gates_.count_delivery(message.type, message.amps);
     traffic_.accepted(run, at_gates_, now_ns);

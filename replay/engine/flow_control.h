@@ -15,7 +15,8 @@ class FlowControl {
   FlowControl(const System& system, StepRuns& runs, Agenda& agenda)
       : system_(system), runs_(runs), agenda_(agenda), lines_(std::size_t{kWorkTypes} * (system.amps + 1)) {}
 
-  void refused(Slot run, const Message& message, Nanos now_ns);
+  // Nothing but the agenda's events can change a gate before `calm_until_ns`.
+  void refused(Slot run, const Message& message, Nanos now_ns, Nanos calm_until_ns);
   void accepted(StepRun& run, Nanos now_ns) {
     run.last_wait_ns = 0;
     if (run.line != kNoSlot) leave_line(run, now_ns);
@@ -37,13 +38,16 @@ class FlowControl {
 
   void join(Slot line, Slot run);
   void leave_line(StepRun& first, Nanos now_ns);
-  void send_again(Slot run, Nanos sent_ns);
+  void send_again(Slot run, Nanos sent_ns, Agenda::Source source = Agenda::kElsewhere);
+  void skip_vain_tries(Nanos now_ns, Nanos calm_until_ns);
 
   const System& system_;
   StepRuns& runs_;
   Agenda& agenda_;
   std::vector<Line> lines_;  // by work type, then by AMP, with one more for messages to several
   std::uint64_t retries_ = 0;
+  Nanos calm_until_ns_ = 0;
+  std::size_t lines_refused_ = 0;  // since that was last different
 };
 
 }  // namespace ampflow::engine

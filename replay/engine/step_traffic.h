@@ -43,8 +43,8 @@ class StepTraffic {
   // For a kDelivery event: the message at the gates, and then what became of it.
   void describe(Slot run, Delivery& delivery) const;
   void accepted(Slot run, const Delivery& delivery, Nanos now_ns);
-  void refused(Slot run, const Message& message, Nanos now_ns) {
-    flow_control_.refused(run, message, now_ns);
+  void refused(Slot run, const Message& message, Nanos now_ns, Nanos calm_until_ns) {
+    flow_control_.refused(run, message, now_ns, calm_until_ns);
   }
 
   void reached(std::span<const Milestone> milestones);
