@@ -59,6 +59,11 @@ TEST_F(Work, GrowthAddsOrThinsRequestsOnTheSameClock) {
   }
 }
 
+TEST_F(Work, EvenOneSessionGrowsByTheFractionAsked) {
+  replay("request,at_s,session,each_s\n" + times(3200, "q{},{},s,0.5"), "growth.requests=1.3");
+  EXPECT_NEAR(result("requests/completed"), 4160, 64);
+}
+
 TEST_F(Work, ACopiedSessionRunsBesideItsOriginalAndKeepsItsOwnOrder) {
   replay("request,at_s,session,each_s\n" + times(3, "q{},0,s,10"), "growth.requests=2");
   EXPECT_NEAR(result("makespan_s"), 30, kMessages);

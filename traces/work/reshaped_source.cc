@@ -147,13 +147,17 @@ class ReshapedSource final : public RequestSource {
     append(batch, pass.request, pass.steps, pass.labels);
   }
 
-  // How many there are to be, the logged one included. A session is copied whole, or not at all.
+  // How many there are to be, the logged one included. A session is copied in long runs of its requests, so
+  // that even a single one grows as asked.
   int count_of(const Pass& pass) {
     const Request& request = pass.request;
     if (pass.how().requests == 1 || (!pass.steps.empty() && pass.steps[0].kind == StepKind::kStream))
       return 1;
-    const std::uint64_t number =
-        request.session == kNoSession ? sessionless_[request.workload]++ : request.session;
+    constexpr std::uint64_t kRunRequests = 32;
+    const bool in_session = request.session != kNoSession;
+    if (in_session && request.session >= in_sessions_.size()) in_sessions_.resize(request.session + 1);
+    const std::uint64_t number = in_session ? request.session + in_sessions_[request.session]++ / kRunRequests
+                                            : sessionless_[request.workload]++;
     return static_cast<int>(pass.how().requests + golden_fraction(number + 1));
   }
 
@@ -181,6 +185,7 @@ class ReshapedSource final : public RequestSource {
   std::vector<std::unique_ptr<Pass>> passes_;
   std::multimap<Nanos, WholeRequest> pending_;
   std::vector<std::uint64_t> sessionless_;  // requests so far, by workload
+  std::vector<std::uint64_t> in_sessions_;  // and by session
   std::unordered_map<std::uint64_t, std::uint32_t> sessions_;
   bool copies_sessions_ = false;
   bool began_ = false;
