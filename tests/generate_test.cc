@@ -71,7 +71,10 @@ TEST_F(Generate, TheDemoIsAReplayOfTheMixedProfile) {
 }
 
 TEST_F(Generate, TheDemoHasOneCongestedPeriod) {
-  EXPECT_THAT(output_of("ampflow demo"), HasSubstr("AWTs ran out on 1,008 of 1,008 AMPs, in 1 episode:"));
+  const nlohmann::json saturation =
+      nlohmann::json::parse(output_of("ampflow demo --json"))["result"]["saturation"];
+  EXPECT_EQ(saturation["amps"], 1008);
+  EXPECT_EQ(saturation["episode_count"], 1);
 }
 
 }  // namespace

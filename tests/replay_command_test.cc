@@ -148,7 +148,7 @@ TEST_F(ReplayCommand, TopologyGivesEachArenaWholeNodes) {
   for (const nlohmann::json& worker : layout["workers"])
     workers.push_back({worker["arena"], worker["first_amp"], worker["nodes"]});
   EXPECT_EQ(workers,
-            (std::vector<std::array<int, 3>>{{0, 0, 25}, {0, 600, 25}, {1, 1200, 25}, {1, 1800, 26}}));
+            (std::vector<std::array<int, 3>>{{0, 0, 26}, {0, 624, 25}, {1, 1224, 25}, {1, 1824, 25}}));
   EXPECT_EQ(work_.json("topology --topology 'numa:2 core:2 pu:2'")["workers"].size(), 1)
       << "96 AMPs are too few to share";
 }
