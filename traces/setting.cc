@@ -255,6 +255,8 @@ Setting parse_assignment(const std::string& option, const std::string& assignmen
   return with_value({.key = key, .where = option + " " + printable(key)}, *holder.get("value"));
 }
 
+std::string key_of(const std::string& assignment) { return assignment.substr(0, end_of_key(assignment)); }
+
 std::string toml_string(std::string_view text) { return toml_of(toml::value<std::string>(text)); }
 
 KeyParts::KeyParts(std::string_view key) {

@@ -56,6 +56,7 @@ std::string read_toml_text(const std::string& path, const std::string& encoding)
 std::vector<Setting> parse_settings(std::string text, const std::string& path);
 // `assignment` is KEY=VALUE, as given to `option`.
 Setting parse_assignment(const std::string& option, const std::string& assignment);
+std::string key_of(const std::string& assignment);
 std::string toml_string(std::string_view text);
 
 // A key in lower case, taken apart. A name may have dots of its own, as in table.sales.orders.fallback.

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <iostream>
 
 #include "core/text.h"
@@ -14,19 +13,6 @@
 namespace ampflow::cli {
 namespace {
 
-std::string key_of(const std::string& assignment) { return assignment.substr(0, assignment.rfind('=')); }
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("._=-").find(c) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const unsigned char c : text)
-    word += c == '\'' ? "'\\''" : std::string(1, std::iscntrl(c) != 0 ? '?' : c);
-  return word + "'";
-}
-
 // A trace CSV holds no settings, not even those that were inferred from its log.
 std::string csv_reminder(const traces::LogFacts& log, const Settings& settings) {
   std::vector<std::string> assignments = {
@@ -34,7 +20,8 @@ std::string csv_reminder(const traces::LogFacts& log, const Settings& settings) 
       fmt::format("system.amps_per_node={}", settings.system.amps_per_node),
       fmt::format("system.cores_per_node={}", settings.system.cores_per_node)};
   for (const std::string& kept : log.settings) {
-    if (std::ranges::count(assignments, key_of(kept), key_of) == 0) assignments.push_back(shell_word(kept));
+    if (std::ranges::count(assignments, traces::key_of(kept), traces::key_of) == 0)
+      assignments.push_back(report::shell_word(kept));
   }
   return fmt::format(
       "A trace CSV does not hold the logged system. Replay it with\n  --logged {}\n"
@@ -45,7 +32,7 @@ std::string csv_reminder(const traces::LogFacts& log, const Settings& settings) 
 std::string binary_reminder(const traces::TraceFacts& facts, Settings settings) {
   if (facts.log) {
     for (const std::string& kept : facts.log->settings)
-      settings.stated_at.erase(traces::KeyParts(key_of(kept)).plain());
+      settings.stated_at.erase(traces::KeyParts(traces::key_of(kept)).plain());
   }
   if (settings.stated_at.empty()) return "";
   return fmt::format("The trace does not hold settings such as {}: give them again when you replay it.\n",

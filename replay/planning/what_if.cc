@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
+#include "replay/report/wording.h"
 #include "traces/setting.h"
 
 namespace ampflow::planning {
@@ -26,28 +27,6 @@ Json value_json(const traces::Setting& setting) {
   return number;
 }
 
-// Control characters must not reach a terminal, and only $'...' can spell them.
-std::string escaped_word(const std::string& text) {
-  std::string word = "$'";
-  for (const unsigned char c : text) {
-    const bool plain = c >= ' ' && c <= '~' && c != '\'' && c != '\\';
-    word += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
-  }
-  return word + "'";
-}
-
-std::string shell_word(const std::string& text) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.=+-,/:";
-  if (text.find_first_not_of(kPlain) == std::string::npos) return text;
-  std::string unquoted = text;
-  std::erase_if(unquoted, [](char c) { return c == '"' || c == '\\'; });
-  if (printable(unquoted) != unquoted) return escaped_word(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
-  return word + "'";
-}
-
 }  // namespace
 
 Json settings_json(const WhatIf& what_if) {
@@ -62,7 +41,7 @@ Json settings_json(const WhatIf& what_if) {
 std::string set_flags(const WhatIf& what_if) {
   std::string flags;
   for (const std::string& assignment : what_if)
-    flags += (flags.empty() ? "--set " : " --set ") + shell_word(assignment);
+    flags += (flags.empty() ? "--set " : " --set ") + report::shell_word(assignment);
   return flags;
 }
 

@@ -4,7 +4,34 @@
 
 #include <algorithm>
 
+#include "core/text.h"
+
 namespace ampflow::report {
+namespace {
+
+// Control characters must not reach a terminal, and only $'...' can spell them.
+std::string escaped_word(const std::string& text) {
+  std::string word = "$'";
+  for (const unsigned char c : text) {
+    const bool plain = c >= ' ' && c <= '~' && c != '\'' && c != '\\';
+    word += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  return word + "'";
+}
+
+}  // namespace
+
+std::string shell_word(const std::string& text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.=+-,/:";
+  if (text.find_first_not_of(kPlain) == std::string::npos) return text;
+  std::string unquoted = text;
+  std::erase_if(unquoted, [](char c) { return c == '"' || c == '\\'; });
+  if (printable(unquoted) != unquoted) return escaped_word(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
+}
 
 std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 

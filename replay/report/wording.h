@@ -12,6 +12,9 @@ std::string counted(std::uint64_t number, std::string_view noun);  // 1 node, 2 
 std::string percent(double share);                                 // 0.4%, 82%
 std::string duration(double seconds);                              // 12 ms, 4.87 s, 14.2 min, 3.1 h
 
+// Quoted, if it has to be, to stand as one word in a shell.
+std::string shell_word(const std::string& text);
+
 // Breaks `text` at blanks, and starts each line but the first with `indent`.
 std::string wrapped(std::string_view text, std::string_view indent = "");
 // The paragraphs of wrapped text, each of which ends with a full stop.

@@ -13,8 +13,6 @@
 namespace ampflow::traces {
 namespace {
 
-std::string key_of(const std::string& assignment) { return assignment.substr(0, assignment.rfind('=')); }
-
 // Some other settings name files, which a trace must not have opened.
 bool is_kept(const std::string& key) {
   constexpr auto kSections = std::to_array<std::string_view>(
