@@ -41,14 +41,14 @@ void RecordSorter::sort_run() {
 
 void RecordSorter::spill_run() {
   sort_run();
-  if (!file_) file_.emplace();
-  for (const Entry& entry : entries_) {
-    file_->append(bytes_of(entry));
-    file_->append(std::span(bytes_).subspan(entry.offset, entry.size));
-  }
-  run_ends_.push_back(file_->size());
-  entries_.clear();
-  bytes_.clear();
+  run_ends_.push_back((run_ends_.empty() ? 0 : run_ends_.back()) + std::span(entries_).size_bytes() +
+                      bytes_.size());
+  file_.write([entries = std::exchange(entries_, {}), bytes = std::exchange(bytes_, {})](ScratchFile& file) {
+    for (const Entry& entry : entries) {
+      file.append(bytes_of(entry));
+      file.append(std::span(bytes).subspan(entry.offset, entry.size));
+    }
+  });
 }
 
 void RecordSorter::finish() { sort_run(); }
@@ -85,12 +85,12 @@ std::uint64_t RecordSorter::Reader::load(std::size_t run) {
 std::span<const std::byte> RecordSorter::Reader::take(Cursor& cursor, std::size_t count) const {
   constexpr std::size_t kReadBytes = std::size_t{64} << 10;
   std::vector<std::byte>& buffer = cursor.buffer;
-  if (buffer.size() - cursor.used < count && sorter_.file_) {
+  if (buffer.size() - cursor.used < count) {
     buffer.erase(buffer.begin(), buffer.begin() + static_cast<std::ptrdiff_t>(std::exchange(cursor.used, 0)));
     const std::size_t more =
         std::min<std::uint64_t>(std::max(count, kReadBytes), cursor.end_offset - cursor.offset);
     buffer.resize(buffer.size() + more);
-    sorter_.file_->read(cursor.offset, std::span(buffer).last(more));
+    sorter_.file_.written()->read(cursor.offset, std::span(buffer).last(more));
     cursor.offset += more;
   }
   cursor.used += count;

@@ -1,14 +1,13 @@
 #pragma once
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "bynet_merge/loser_tree.h"
-#include "traces/scratch_file.h"
+#include "traces/background_file.h"
 
 namespace ampflow::traces {
 
@@ -16,7 +15,7 @@ namespace ampflow::traces {
 // they are read back. Records with equal times stay in the order given.
 class RecordSorter {
  public:
-  static constexpr std::size_t kDefaultRunBytes = std::size_t{96} << 20;
+  static constexpr std::size_t kDefaultRunBytes = std::size_t{48} << 20;  // and as much again being written
 
   explicit RecordSorter(std::size_t run_bytes = kDefaultRunBytes) : run_bytes_(run_bytes) {}
 
@@ -62,7 +61,7 @@ class RecordSorter {
   std::size_t run_bytes_;
   std::vector<std::byte> bytes_;
   std::vector<Entry> entries_;
-  std::optional<ScratchFile> file_;
+  BackgroundFile file_;
   std::vector<std::uint64_t> run_ends_;
 };
 

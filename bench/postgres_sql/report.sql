@@ -13,8 +13,9 @@ CREATE VIEW predicted AS
   FROM predictions;
 
 CREATE VIEW compared AS
-  SELECT position, rate, at_once, p, m, 100 * (p.mean_ms / m.mean_ms - 1) AS error_percent
-  FROM predicted p JOIN measured m USING (rate, at_once);
+  SELECT position, rate, at_once, p, m, 100 * (p.mean_ms / m.mean_ms - 1) AS error_percent,
+         100 * (cpu_s / (SELECT cpu_s FROM cpu_used WHERE rate = 1) - 1) AS drift_percent
+  FROM predicted p JOIN measured m USING (rate, at_once) JOIN cpu_used USING (rate, at_once);
 
 SELECT format('PostgreSQL %s. The log has %s requests, which kept the core %s%% busy and took %s ms on average.',
               split_part(current_setting('server_version'), ' ', 1), count(*),
@@ -23,12 +24,13 @@ SELECT format('PostgreSQL %s. The log has %s requests, which kept the core %s%% 
 FROM dbql;
 
 \echo
-\echo '| Arrival rate | At once | Mean, predicted | measured | Error | p95, predicted | measured | Overload, predicted | measured |'
-\echo '|---|---|---|---|---|---|---|---|---|'
-SELECT format('| %sx | %s | %s ms | %s ms | %s%% | %s ms | %s ms | %s | %s |', rate, at_once,
+\echo '| Arrival rate | At once | Mean, predicted | measured | Error | p95, predicted | measured | Overload, predicted | measured | CPU time beside the log |'
+\echo '|---|---|---|---|---|---|---|---|---|---|'
+SELECT format('| %sx | %s | %s ms | %s ms | %s%% | %s ms | %s ms | %s | %s | %s%% |', rate, at_once,
               round((p).mean_ms), round((m).mean_ms), to_char(error_percent, 'FMS99990'),
               round((p).p95_ms), round((m).p95_ms),
-              CASE WHEN (p).overloads THEN 'yes' ELSE 'no' END, CASE WHEN (m).overloads THEN 'yes' ELSE 'no' END)
+              CASE WHEN (p).overloads THEN 'yes' ELSE 'no' END, CASE WHEN (m).overloads THEN 'yes' ELSE 'no' END,
+              to_char(drift_percent, 'FMS99990'))
 FROM compared ORDER BY position;
 
 \echo

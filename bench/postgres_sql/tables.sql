@@ -40,4 +40,7 @@ CREATE VIEW dbql AS
     USING (client, nth)
   ORDER BY arrived;
 
+-- Every run has the same requests, so this shows how the speed of the machine drifts.
+CREATE TABLE cpu_used (rate numeric, at_once int, cpu_s numeric);
+
 CREATE TABLE predictions (position serial, rate numeric, at_once int, summary jsonb);

@@ -1,11 +1,10 @@
 #pragma once
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
+#include "traces/background_file.h"
 #include "traces/record_sorter.h"
-#include "traces/scratch_file.h"
 
 namespace ampflow::traces {
 
@@ -48,7 +47,7 @@ class Spool {
 
   void spill();
 
-  std::optional<ScratchFile> file_;
+  BackgroundFile file_;
   std::vector<std::byte> tail_;
 };
 
