@@ -55,7 +55,7 @@ struct Effect {
 
   [[nodiscard]] bool recommended() const { return kind <= kMeetsGoals; }
   [[nodiscard]] const char* name() const;
-  // Of the waiting. A run that lost requests is no yardstick, so after one it is of the remedy's own
+  // Of the waiting. A run that lost requests is no measure, so after one it is of the remedy's own
   // turnaround.
   [[nodiscard]] double left_share() const {
     return kind == kRestores && after.turnaround_s > 0 ? after.removable_s() / after.turnaround_s
