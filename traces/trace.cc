@@ -9,8 +9,8 @@
 #include "core/text.h"
 #include "traces/aft/frames.h"
 #include "traces/aft/reader.h"
-#include "traces/log/dbql_log.h"
 #include "traces/input_tables.h"
+#include "traces/log/dbql_log.h"
 #include "traces/trace_csv.h"
 
 namespace ampflow::traces {
