@@ -78,6 +78,12 @@ if(NOT AMPFLOW_SANITIZE)  # they bring allocators of their own
   target_compile_definitions(ampflow PRIVATE AMPFLOW_MIMALLOC)
 endif()
 
+if(AMPFLOW_SANITIZE)  # their JSON code takes far longer to optimise than to run
+  foreach(target ampflow ampflow_report ampflow_planning ampflow_suite)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+endif()
+
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
 add_subdirectory(bench EXCLUDE_FROM_ALL)

@@ -136,7 +136,8 @@ void ShareClasses::weigh_tiers(const Settings& settings, ShareRules& rules) cons
   for (const auto& [name, workload] : settings.workloads) {
     if (workload.priority != Priority::kSlg) continue;
     rules.classes[class_of(name, workload)] = {workload.tier - 1, workload.share};
-    if ((rules.tier_percent[workload.tier - 1] += workload.share) <= kTierPercentMax + kRounding) continue;
+    rules.tier_percent[workload.tier - 1] += workload.share;
+    if (rules.tier_percent[workload.tier - 1] <= kTierPercentMax + kRounding) continue;
     refuse(settings, {"workload." + name + ".share"},
            {.what = fmt::format("with workload.{}.share, the shares of SLG tier {} add up to {}",
                                 printable(name), workload.tier, rules.tier_percent[workload.tier - 1]),

@@ -6,7 +6,7 @@ add_executable(ampflow_tests ${test_sources})
 target_link_libraries(ampflow_tests PRIVATE ampflow_planning GTest::gmock GTest::gtest_main)
 target_compile_definitions(ampflow_tests PRIVATE AMPFLOW_BUILD_DIR="${PROJECT_BINARY_DIR}"
                                                  AMPFLOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(ampflow_tests PRIVATE -O1)  # they spend their time compiling, not running
+target_compile_options(ampflow_tests PRIVATE -O0)  # they spend their time compiling, not running
 add_dependencies(ampflow_tests ampflow)
 if(MPI_FOUND)
   target_compile_definitions(ampflow_tests PRIVATE AMPFLOW_MPI)
@@ -14,6 +14,7 @@ endif()
 
 # What ThreadSanitizer runs, without the time that the rest takes to build.
 file(GLOB plain_sources CONFIGURE_DEPENDS support/plain/*.cc)
+set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O1)
 add_executable(ampflow_thread_tests equivalence_test.cc mailbox_test.cc support/random_case.cc
                support/random_conditions.cc ${plain_sources})
 target_link_libraries(ampflow_thread_tests PRIVATE ampflow_engine GTest::gtest_main)

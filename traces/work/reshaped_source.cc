@@ -55,7 +55,8 @@ class Pass {
       take_next();
     } while (request.at_ns != kNever && (how().drop || how().shift_ns != shift_ns_));
     if (request.at_ns == kNever || shift_ns_ == 0) return;
-    if ((request.at_ns += shift_ns_) >= 0) return;
+    request.at_ns += shift_ns_;
+    if (request.at_ns >= 0) return;
     throw InputError({.what = "a workload's shift_s moves requests to before the trace's first midnight",
                       .fix = fmt::format("make it {} or more, or move the other workloads later",
                                          to_seconds(shift_ns_ - request.at_ns))});

@@ -50,6 +50,7 @@ class AwtCounts {
 
   [[nodiscard]] int in_use(int lane) const { return all_.now[lane]; }
 
+  // NOLINTBEGIN(bugprone-signed-char-misuse): these bytes are counts, and never negative
   void close_period(const AwtRules& rules, std::span<AmpSample> samples) {
     for (std::size_t lane = 0; lane < samples.size(); ++lane) {
       AmpSample& sample = samples[lane];
@@ -65,6 +66,7 @@ class AwtCounts {
     all_.peak = all_.now;
     unassigned_.peak = unassigned_.now;
   }
+  // NOLINTEND(bugprone-signed-char-misuse)
 
  private:
   struct Gauge {

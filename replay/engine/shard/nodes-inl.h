@@ -268,7 +268,8 @@ class Nodes : protected NodeLayout {
     LaneMask done = cohort.lanes & ladder[cohort.rung].lanes;
     for (Nanos end_ns = now_ns;; end_ns = cohort.tag_ns) {
       release(node, block, part, done, end_ns - cohort.start_ns, end_ns);
-      if ((cohort.lanes &= ~done) == 0) return;
+      cohort.lanes &= ~done;
+      if (cohort.lanes == 0) return;
       cohort.rung = ladder.lowest(cohort.lanes, cohort.rung + 1);
       cohort.tag_ns = first_tag_ns + demand.for_rows(ladder[cohort.rung].rows);
       done = cohort.lanes & ladder[cohort.rung].lanes;
@@ -300,7 +301,8 @@ class Nodes : protected NodeLayout {
       const LaneMask passed =
           may_pass_on && block.queues.waiting_types() == 1U << type ? awaited & ~block.passed_on : 0;
       block.passed_on |= passed;
-      if ((lanes &= ~passed) == 0) return;
+      lanes &= ~passed;
+      if (lanes == 0) return;
       block.freed_several |= block.freed & lanes;
       block.freed |= lanes & awaited;
     }
