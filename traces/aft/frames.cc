@@ -12,7 +12,6 @@ namespace ampflow::traces::aft {
 namespace {
 
 // Raised only for a change that an older reader would misread. New columns are not such a change.
-constexpr std::uint32_t kVersion = 1;
 
 std::uint64_t checksum_of(std::string_view frame, std::uint64_t previous) {
   return XXH3_64bits_withSeed(frame.data(), frame.size(), previous);
@@ -26,7 +25,7 @@ void refuse_damaged(const std::string& file, std::string_view why) {
                     .fix = "copy it again, or make it again with ampflow import"});
 }
 
-FrameWriter::FrameWriter(ByteSink sink) : sink_(std::move(sink)), checksum_(kVersion), frame_(kSignature) {
+FrameWriter::FrameWriter(ByteSink sink) : sink_(std::move(sink)), frame_(kSignature) {
   append_number(frame_, kVersion);
   sink_(frame_);
 }
@@ -41,7 +40,7 @@ void FrameWriter::write(FrameKind kind, std::string_view columns) {
   sink_(frame_);
 }
 
-FrameReader::FrameReader(std::unique_ptr<ByteStream> bytes) : bytes_(std::move(bytes)), checksum_(kVersion) {
+FrameReader::FrameReader(std::unique_ptr<ByteStream> bytes) : bytes_(std::move(bytes)) {
   take(kSignature.size());
   if (frame_ != kSignature) refuse_damaged(file(), "its signature is wrong");
   if (const auto version = take_number<std::uint32_t>(); version != kVersion) {

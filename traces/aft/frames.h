@@ -26,6 +26,8 @@ void append_number(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
+inline constexpr std::uint32_t kVersion = 1;
+
 [[noreturn]] void refuse_damaged(const std::string& file, std::string_view why);
 
 class FrameWriter {
@@ -36,7 +38,7 @@ class FrameWriter {
 
  private:
   ByteSink sink_;
-  std::uint64_t checksum_;
+  std::uint64_t checksum_ = kVersion;
   std::string frame_;
 };
 
@@ -61,7 +63,7 @@ class FrameReader {
 
   std::unique_ptr<ByteStream> bytes_;
   std::string_view pending_;
-  std::uint64_t checksum_;
+  std::uint64_t checksum_ = kVersion;
   std::string frame_;
 };
 
