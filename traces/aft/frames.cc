@@ -11,8 +11,6 @@
 namespace ampflow::traces::aft {
 namespace {
 
-// Raised only for a change that an older reader would misread. New columns are not such a change.
-
 std::uint64_t checksum_of(std::string_view frame, std::uint64_t previous) {
   return XXH3_64bits_withSeed(frame.data(), frame.size(), previous);
 }

@@ -26,6 +26,7 @@ void append_number(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
+// Raised only for a change that an older reader would misread. New columns are not such a change.
 inline constexpr std::uint32_t kVersion = 1;
 
 [[noreturn]] void refuse_damaged(const std::string& file, std::string_view why);
