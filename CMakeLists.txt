@@ -53,10 +53,11 @@ ampflow_library(hashmap hashmap ampflow_core PkgConfig::hwy PkgConfig::xxhash)
 ampflow_library(numa numa PkgConfig::hwloc PkgConfig::hwy TBB::tbb Threads::Threads)
 ampflow_library(traces traces ampflow_hashmap ${CSV_LIBRARY} FastFloat::fast_float ICU::uc PkgConfig::toml
                 PkgConfig::minizip PkgConfig::zstd TBB::tbb ZLIB::ZLIB)
-ampflow_library(engine replay/engine ampflow_hashmap ampflow_numa ampflow_traces)
+# Of traces it needs only the scratch file, which its users link, so that its own tests build quickly.
+ampflow_library(engine replay/engine ampflow_hashmap ampflow_numa)
 # Its own vectors are explicit, and the compiler's would load what has just been stored in pieces.
 set_source_files_properties(replay/engine/shard/shard.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
-ampflow_library(analysis replay/analysis ampflow_engine)
+ampflow_library(analysis replay/analysis ampflow_engine ampflow_traces)
 add_subdirectory(replay/report/page)
 ampflow_library(report replay/report ampflow_analysis ampflow_page nlohmann_json::nlohmann_json)
 ampflow_library(planning replay/planning ampflow_report)

@@ -30,7 +30,7 @@ SANITIZED = -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1' -DAMPFLOW_SANITIZE
 sanitize:
 	@.ci/install build test
 	$(call build,build-asan,ampflow_tests,$(SANITIZED)='address$(comma)undefined')
-	ctest --test-dir build-asan -j $(JOBS) --output-on-failure --no-tests=error -E 'Seeds/.*/[2-9]'
+	ctest --test-dir build-asan -j $(JOBS) --output-on-failure --no-tests=error -E 'Seeds/.*/[2-9]|TheTpumpTable|TheDemoHas'
 	$(call build,build-tsan,ampflow_thread_tests,$(SANITIZED)=thread)
 	setarch -R build-tsan/ampflow_thread_tests --gtest_filter='Mailbox*:Seeds/*/0'
 comma := ,

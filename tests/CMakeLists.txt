@@ -16,7 +16,7 @@ endif()
 file(GLOB plain_sources CONFIGURE_DEPENDS support/plain/*.cc)
 set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O1)
 add_executable(ampflow_thread_tests equivalence_test.cc mailbox_test.cc support/random_case.cc
-               support/random_conditions.cc ${plain_sources})
+               support/random_conditions.cc ../traces/scratch_file.cc ${plain_sources})
 target_link_libraries(ampflow_thread_tests PRIVATE ampflow_engine GTest::gtest_main)
 
 gtest_discover_tests(ampflow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
