@@ -180,7 +180,7 @@ TEST(Clusters, SpanNodesAndHoldEveryFallbackCopy) {
     const int amps_per_node = dice.between(2, 6);
     std::vector<NodeSpec> nodes(dice.between(1, 12));
     int amps = 0;
-    for (NodeSpec& node : nodes) node = {std::exchange(amps, amps + amps_per_node), amps_per_node, 0};
+    for (NodeSpec& node : nodes) node = {std::exchange(amps, amps + amps_per_node), amps_per_node};
 
     const hashmap::Clusters clusters(nodes, size);
     for (int amp = 0; amp < amps; ++amp) {
