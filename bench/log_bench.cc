@@ -10,7 +10,7 @@
 #include <random>
 
 #include "replay/engine/engine.h"
-#include "traces/system_file.h"
+#include "traces/settings/system_file.h"
 #include "traces/trace.h"
 
 // Reading and calibrating a DBQL export of 40 columns, beside a bare pass of libcsv over the same file.

@@ -3,7 +3,7 @@
 
 #include "hashmap/row_hash.h"
 #include "tests/support/workspace.h"
-#include "traces/system_file.h"
+#include "traces/settings/system_file.h"
 
 namespace ampflow::test {
 namespace {

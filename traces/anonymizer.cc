@@ -5,7 +5,7 @@
 
 #include "core/text.h"
 #include "hashmap/row_hash.h"
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 namespace ampflow::traces {
 namespace {

@@ -11,10 +11,10 @@
 #include "core/input_error.h"
 #include "core/text.h"
 #include "traces/cpu_tally.h"
-#include "traces/key_file.h"
 #include "traces/name_numbers.h"
 #include "traces/record_sorter.h"
 #include "traces/repeated_ids.h"
+#include "traces/settings/key_file.h"
 #include "traces/step_rules.h"
 #include "traces/text/table_reader.h"
 

@@ -8,7 +8,7 @@
 #include "core/input_error.h"
 #include "core/text.h"
 #include "hashmap/row_hash.h"
-#include "traces/key_file.h"
+#include "traces/settings/key_file.h"
 #include "traces/text/decoder.h"
 #include "traces/text/free_table.h"
 

@@ -5,7 +5,7 @@
 #include "core/settings.h"
 #include "numa/topology.h"
 #include "replay/cli/options.h"
-#include "traces/system_file.h"
+#include "traces/settings/system_file.h"
 #include "traces/trace.h"
 
 namespace ampflow::cli {

@@ -4,7 +4,7 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
-#include "traces/moment_text.h"
+#include "traces/settings/moment_text.h"
 
 namespace ampflow::cli {
 namespace {

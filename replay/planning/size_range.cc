@@ -8,7 +8,7 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
-#include "traces/system_file.h"
+#include "traces/settings/system_file.h"
 
 namespace ampflow::planning {
 namespace {

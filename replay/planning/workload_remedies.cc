@@ -6,7 +6,7 @@
 #include "core/load_rules.h"
 #include "replay/planning/remedy_kinds.h"
 #include "replay/report/wording.h"
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 namespace ampflow::planning {
 namespace {

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "core/text.h"
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 namespace ampflow::report {
 namespace {

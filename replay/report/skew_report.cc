@@ -8,7 +8,7 @@
 
 #include "core/text.h"
 #include "replay/report/wording.h"
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 namespace ampflow::report {
 namespace {

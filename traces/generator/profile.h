@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/request.h"
-#include "traces/system_file.h"
+#include "traces/settings/system_file.h"
 
 namespace ampflow::traces {
 

@@ -10,7 +10,7 @@
 #include "traces/log/kept_settings.h"
 #include "traces/log/log_notes.h"
 #include "traces/log/throttles.h"
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 namespace ampflow::traces {
 namespace {

@@ -1,4 +1,4 @@
-#include "traces/moment_text.h"
+#include "traces/settings/moment_text.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "traces/system_keys.h"
+#include "traces/settings/system_keys.h"
 
 #include <fmt/format.h>
 

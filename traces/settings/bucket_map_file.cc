@@ -1,4 +1,4 @@
-#include "traces/bucket_map_file.h"
+#include "traces/settings/bucket_map_file.h"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/settings.h"
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 namespace ampflow::traces {
 

@@ -1,4 +1,4 @@
-#include "traces/system_file.h"
+#include "traces/settings/system_file.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,9 +9,9 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
-#include "traces/bucket_map_file.h"
-#include "traces/key_file.h"
-#include "traces/system_keys.h"
+#include "traces/settings/bucket_map_file.h"
+#include "traces/settings/key_file.h"
+#include "traces/settings/system_keys.h"
 
 namespace ampflow::traces {
 namespace {

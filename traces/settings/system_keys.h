@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/settings.h"
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 // What each key of the system file sets, and its range.
 namespace ampflow::traces {

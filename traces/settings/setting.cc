@@ -1,4 +1,4 @@
-#include "traces/setting.h"
+#include "traces/settings/setting.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,7 +13,7 @@
 #include "core/input_error.h"
 #include "core/limits.h"
 #include "core/text.h"
-#include "traces/moment_text.h"
+#include "traces/settings/moment_text.h"
 #include "traces/text/decoder.h"
 #include "traces/text/numbers.h"
 

@@ -1,4 +1,4 @@
-#include "traces/key_file.h"
+#include "traces/settings/key_file.h"
 
 #include <fmt/format.h>
 
