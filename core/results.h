@@ -155,6 +155,7 @@ struct Period {
   std::span<const AmpSample> amps;
   std::span<const NodeSample> nodes;
   Tally so_far{};
+  Nanos next_event_ns = 0;  // nothing happens between its end and then
 };
 
 class Observer {

@@ -30,9 +30,10 @@ void Periods::open(Nanos after_ns) {
 }
 
 void Periods::close(Nanos next_event_ns, Tally so_far) {
-  tell(end_ns_, 1, so_far);
+  tell(end_ns_, 1, so_far, next_event_ns);
   const std::int64_t quiet = (std::min(next_event_ns, next_cut_ns(start_ns_)) - start_ns_) / interval_ns_;
-  if (quiet > 0 && start_ns_ % interval_ns_ == 0) tell(start_ns_ + interval_ns_, quiet, so_far);
+  if (quiet > 0 && start_ns_ % interval_ns_ == 0)
+    tell(start_ns_ + interval_ns_, quiet, so_far, next_event_ns);
   open(start_ns_);
 }
 
@@ -55,7 +56,7 @@ SaturatedSpan Periods::sample(Nanos end_ns, Nanos next_start_ns) {
   return saturated;
 }
 
-void Periods::tell(Nanos end_ns, std::int64_t repeats, Tally so_far) {
+void Periods::tell(Nanos end_ns, std::int64_t repeats, Tally so_far, Nanos next_event_ns) {
   const Nanos next_start_ns = end_ns + (repeats - 1) * interval_ns_;
   const Period period{.start_ns = start_ns_,
                       .length_ns = end_ns - start_ns_,
@@ -63,7 +64,8 @@ void Periods::tell(Nanos end_ns, std::int64_t repeats, Tally so_far) {
                       .saturated = sample(end_ns, next_start_ns),
                       .amps = amps_,
                       .nodes = nodes_,
-                      .so_far = so_far};
+                      .so_far = so_far,
+                      .next_event_ns = next_event_ns};
   for (Observer* observer : observers_) observer->period_ended(period);
   start_ns_ = next_start_ns;
 }

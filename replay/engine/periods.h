@@ -24,7 +24,7 @@ class Periods {
   void close(Nanos next_event_ns, Tally so_far);
   // For the last one, which may be cut short.
   void close_last(Nanos at_ns, Tally so_far) {
-    if (at_ns >= start_ns_) tell(at_ns, 1, so_far);
+    if (at_ns >= start_ns_) tell(at_ns, 1, so_far, at_ns);
   }
   // Keeps what the shards have seen of this period, as they are about to be replaced.
   void set_aside(Nanos now_ns);
@@ -33,7 +33,7 @@ class Periods {
   SaturatedSpan sample(Nanos end_ns, Nanos next_start_ns);
   [[nodiscard]] Nanos next_cut_ns(Nanos after_ns) const;
   void open(Nanos after_ns);
-  void tell(Nanos end_ns, std::int64_t repeats, Tally so_far);
+  void tell(Nanos end_ns, std::int64_t repeats, Tally so_far, Nanos next_event_ns);
 
   Nanos interval_ns_;
   Crew& crew_;
