@@ -10,14 +10,16 @@
 
 namespace ampflow::cli {
 
-// One option, as --help shows it. A name with no dashes is a positional argument.
+// One option, as --help, the man page and the shell's completion show it. A name with no dashes is a
+// positional argument.
 struct Flag {
   std::string name;
   std::string value{};  // what stands for its value, such as DIR
   std::string meaning{};
   std::string group = "Options";
   bool required = false;
-  std::string excludes{};  // an option that was added before it
+  std::string excludes{};      // an option that was added before it
+  bool takes_setting = false;  // its value begins with a key of the system file
 };
 
 // What a command says of its options. CLI11 is slow to compile, so only main.cc sees it.

@@ -1,14 +1,10 @@
 #include "replay/cli/start_up.h"
 
-#include <hwy/nanobenchmark.h>
 #include <sys/mman.h>
 
-#include <cstdint>
+#include <csignal>
+#include <cstddef>
 #include <cstdlib>
-
-// Highway 1.0 calls this as its shared library loads, and spends 3 ms measuring a timer that only its own
-// benchmarks read. A definition in the program takes the place of the library's.
-std::uint64_t hwy::platform::TimerResolution() { return 1; }
 
 namespace ampflow::cli {
 namespace {
@@ -24,10 +20,12 @@ void start_heap_in_huge_pages() {
 
 }  // namespace
 
-void tune_libraries() {
+void start_up() {
   // hwloc's plug-ins find GPUs and PCI devices, and load X11, OpenCL and libxml2 to do so.
   setenv("HWLOC_PLUGINS_PATH", "", /*replace=*/0);  // NOLINT(concurrency-mt-unsafe)
   start_heap_in_huge_pages();
+  // A write past `ulimit -f` then fails as on a full disk, and does not dump core.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
 }  // namespace ampflow::cli

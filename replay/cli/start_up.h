@@ -2,7 +2,8 @@
 
 namespace ampflow::cli {
 
-// Keeps the libraries from work that a short run would notice. Call it before any thread starts.
-void tune_libraries();
+// Sets up the process, and keeps the libraries from work that a short run would notice.
+// Call it before any thread starts.
+void start_up();
 
 }  // namespace ampflow::cli

@@ -1,0 +1,21 @@
+# What our libraries link. It is installed with them, since they are static and their users link it too.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+if(NOT TARGET libcsv::libcsv)
+  find_library(CSV_LIBRARY csv REQUIRED)
+  find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+  add_library(libcsv::libcsv UNKNOWN IMPORTED)
+  set_target_properties(libcsv::libcsv PROPERTIES IMPORTED_LOCATION ${CSV_LIBRARY}
+                                                  INTERFACE_INCLUDE_DIRECTORIES ${CSV_INCLUDE_DIR})
+endif()
