@@ -10,9 +10,17 @@ foreach(package libcli11-dev libfast-float-dev nlohmann-json3-dev)
   string(APPEND copyright "\n\nThe headers of ${package} are compiled in:\n\n${licence}")
 endforeach()
 
+string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)
+set(changelog "ampflow (${CPACK_PACKAGE_VERSION}) stable; urgency=medium
+
+  * See /usr/share/doc/ampflow/CHANGELOG.md.
+
+ -- ${CPACK_PACKAGE_CONTACT}  ${now}
+")
+
 foreach(folder ${docs} ${CPACK_TEMPORARY_DIRECTORY}/library/usr/share/doc/libampflow-dev)
   file(WRITE ${folder}/copyright "${copyright}")
-  file(COPY_FILE ${docs}/CHANGELOG.md ${folder}/changelog)
+  file(WRITE ${folder}/changelog "${changelog}")
   execute_process(COMMAND gzip -9n ${folder}/changelog COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 execute_process(COMMAND gzip -9n ${program}/man/man1/ampflow.1 COMMAND_ERROR_IS_FATAL ANY)

@@ -3,7 +3,9 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
-set_target_properties(ampflow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # for libraries outside the system's
+if(CMAKE_PREFIX_PATH)  # the loader does not look there by itself
+  set_target_properties(ampflow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 install(TARGETS ampflow)
 install(FILES ${PROJECT_BINARY_DIR}/replay/cli/ampflow.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/replay/cli/ampflow.bash RENAME ampflow

@@ -8,7 +8,7 @@ for component in program library; do cmake --install "$1" --prefix staged --comp
 mv staged usr
 examples=usr/share/doc/ampflow/docs/examples
 
-expect '"completed": 332' "$(usr/bin/ampflow replay $examples/dbql.csv --json)"
+expect "\"completed\": $(($(wc -l <$examples/dbql.csv) - 1))" "$(usr/bin/ampflow replay $examples/dbql.csv --json)"
 expect '.TH AMPFLOW 1' "$(<usr/share/man/man1/ampflow.1)"
 expect '_ampflow' "$(<usr/share/bash-completion/completions/ampflow)"
 expect 'Leon Sorokin' "$(<usr/share/doc/ampflow/LICENSE.uPlot)"
