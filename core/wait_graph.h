@@ -1,5 +1,5 @@
 #pragma once
-#include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace ampflow {
@@ -7,13 +7,23 @@ namespace ampflow {
 // Who waits for whom, among things numbered from 0.
 class WaitGraph {
  public:
-  void add_wait(std::size_t waiter, std::size_t awaited);
+  using Vertex = std::uint32_t;
+
+  void add_wait(Vertex waiter, Vertex awaited);
 
   // The groups of two or more in which each waits, directly or not, for each other.
-  [[nodiscard]] std::vector<std::vector<std::size_t>> knots() const;
+  [[nodiscard]] std::vector<std::vector<Vertex>> knots() const;
 
  private:
-  std::vector<std::vector<std::size_t>> awaited_;
+  static constexpr std::uint32_t kNoWait = ~std::uint32_t{0};
+
+  struct Wait {
+    Vertex awaited;
+    std::uint32_t next;  // of the same waiter
+  };
+
+  std::vector<std::uint32_t> first_wait_;  // by vertex
+  std::vector<Wait> waits_;
 };
 
 }  // namespace ampflow

@@ -33,8 +33,8 @@ void Conditions::change(Nanos now_ns) {
   parts_.traffic.collect_missed_writes(
       [&](const Step& step) { parts_.dispatcher.start_catch_up(step, now_ns); });
   parts_.dispatcher.follow(*regime_, now_ns);
-  next_change_ns_ =
-      std::min(outages_.change_after(now_ns), system_.management.timetable.change_after(now_ns));
+  next_fault_change_ns_ = outages_.change_after(now_ns);
+  next_window_change_ns_ = system_.management.timetable.change_after(now_ns);
 }
 
 void Conditions::stop(Stop::Cause cause, Nanos now_ns) {

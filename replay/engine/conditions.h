@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <vector>
 
 #include "core/results.h"
@@ -23,9 +24,13 @@ class Conditions {
 
   Conditions(const System& system, const hashmap::Outages& outages, const Parts& parts);
 
-  [[nodiscard]] Nanos next_change_ns() const { return next_change_ns_; }
+  [[nodiscard]] Nanos next_change_ns() const {
+    return std::min(next_fault_change_ns_, next_window_change_ns_);
+  }
   // For the first arrival's time, and then for each next_change_ns(), before all else at that instant.
   void change(Nanos now_ns);
+  // For a system that is empty until then. The windows are then brought up to date in one change.
+  void skip_windows_before(Nanos at_ns) { next_window_change_ns_ = std::max(next_window_change_ns_, at_ns); }
   // For when a group has woken or fallen asleep.
   void reshare(Nanos now_ns);
 
@@ -43,7 +48,8 @@ class Conditions {
   std::vector<bool> down_for_good_;  // by AMP
   hashmap::Health health_;
   const Regime* regime_ = nullptr;
-  Nanos next_change_ns_ = kNever;
+  Nanos next_fault_change_ns_ = kNever;
+  Nanos next_window_change_ns_ = kNever;
   std::vector<Stop> stops_;
 };
 

@@ -1,121 +1,128 @@
 #include "replay/engine/deadlocks.h"
 
 #include <algorithm>
-#include <map>
-#include <unordered_map>
-
-#include "core/wait_graph.h"
+#include <bit>
 
 namespace ampflow::engine {
 namespace {
 
-// The graph's vertices are the requests that hold or await a lock, since nobody waits for any other, and the
-// AMPs whose AWTs they have tied up. An AMP stands between those that wait for an AWT there and those that
-// hold one.
-class DeadlockSearch {
- public:
-  DeadlockSearch(const System& system, const ActiveRequests& requests, const StepTraffic& traffic,
-                 const Bynet& bynet, const Crew& crew)
-      : system_(system), requests_(requests), traffic_(traffic), bynet_(bynet), crew_(crew) {}
-
-  std::vector<Deadlock> run() {
-    Stalls stalls;
-    for (std::size_t shard = 0; shard < crew_.size(); ++shard) crew_.shard(shard).list_stalls(stalls);
-    if (stalls.lock_waiters.empty()) return {};
-    for (const auto& [waiter, obstacle] : stalls.lock_waits)
-      graph_.add_wait(vertex_of(waiter), vertex_of(obstacle));
-    add_stuck_amps(stalls);
-    add_awt_waits();
-
-    std::vector<Deadlock> deadlocks;
-    for (const std::vector<std::size_t>& knot : graph_.knots()) {
-      std::vector<Slot> members;
-      for (const std::size_t vertex : knot) {
-        if (request_of_vertex_[vertex] != kNoSlot) members.push_back(request_of_vertex_[vertex]);
-      }
-      if (members.size() < 2) continue;
-      const auto [oldest, youngest] = std::ranges::minmax(members, {}, [&](Slot slot) {
-        return std::pair(requests_[slot].result.start_ns, requests_[slot].rank);
-      });
-      deadlocks.push_back({youngest, oldest});
-    }
-    return deadlocks;
-  }
-
- private:
-  std::size_t vertex_of(Slot request) {
-    const auto [entry, is_new] = vertex_of_request_.try_emplace(request, request_of_vertex_.size());
-    if (is_new) request_of_vertex_.push_back(request);
-    return entry->second;
-  }
-
-  [[nodiscard]] const Shard& shard_at(int amp) const { return crew_.shard(bynet_.shard_of(amp)); }
-
-  // A primary whose copy cannot get an AWT is as stuck as a lock waiter.
-  void add_stuck_amps(const Stalls& stalls) {
-    std::map<int, std::vector<Slot>> holders;
-    for (const Stalls::Hold& hold : stalls.lock_waiters) holders[hold.amp].push_back(hold.request);
-    for (const Stalls::Hold& hold : stalls.primaries) {
-      const StepRun& run = traffic_.run(bynet_.owner_of(hold.flight));
-      const bool copy_stuck =
-          run.flights[1] == kNoSlot ? run.last_wait_ns > 0 : bynet_.is_blocked(run.flights[1]);
-      if (copy_stuck) holders[hold.amp].push_back(hold.request);
-    }
-    for (const auto& [amp, holding] : holders) {
-      if (std::ssize(holding) < shard_at(amp).awts_in_use(amp)) continue;
-      const std::size_t vertex = vertex_of_stuck_amp_[amp] = request_of_vertex_.size();
-      request_of_vertex_.push_back(kNoSlot);
-      for (const Slot request : holding) graph_.add_wait(vertex, vertex_of(request));
-    }
-  }
-
-  void add_awt_waits() {
-    if (vertex_of_stuck_amp_.empty()) return;
-    for (const auto& [amp, amp_vertex] : vertex_of_stuck_amp_) {
-      for (const Slot request : shard_at(amp).queued_requests(amp)) {
-        const auto known = vertex_of_request_.find(request);
-        if (known != vertex_of_request_.end()) graph_.add_wait(known->second, amp_vertex);
-      }
-    }
-    for (const auto& [slot, vertex] : vertex_of_request_) {
-      const ActiveRequest& request = requests_[slot];
-      for (int step = request.first_sent_step; step < request.next_step; ++step) {
-        const Slot run = request.steps[step].run;
-        if (run == kNoSlot || traffic_.run(run).last_wait_ns == 0) continue;
-        add_gate_waits(vertex, run);
-        // In a line it also waits for whatever keeps the first one out.
-        add_gate_waits(vertex, traffic_.flow_control().first_in_line(run));
-      }
-    }
-  }
-
-  void add_gate_waits(std::size_t vertex, Slot run) {
-    Delivery delivery;
-    traffic_.describe(run, delivery);
-    for (const auto& [amp, amp_vertex] : vertex_of_stuck_amp_) {
-      if (delivery.reaches(amp) &&
-          shard_at(amp).queue_depth(delivery.message.type, amp) >= system_.flow.queue_limit) {
-        graph_.add_wait(vertex, amp_vertex);
-      }
-    }
-  }
-
-  const System& system_;
-  const ActiveRequests& requests_;
-  const StepTraffic& traffic_;
-  const Bynet& bynet_;
-  const Crew& crew_;
-  WaitGraph graph_;
-  std::vector<Slot> request_of_vertex_;  // kNoSlot for an AMP
-  std::unordered_map<Slot, std::size_t> vertex_of_request_;
-  std::map<int, std::size_t> vertex_of_stuck_amp_;
-};
+void for_each_amp(const Stalls::Hold& hold, const auto& visit) {
+  for (LaneMask lanes = hold.lanes; lanes != 0; lanes &= lanes - 1)
+    visit(hold.first_amp + std::countr_zero(lanes));
+}
 
 }  // namespace
 
-std::vector<Deadlock> find_deadlocks(const System& system, const ActiveRequests& requests,
-                                     const StepTraffic& traffic, const Bynet& bynet, const Crew& crew) {
-  return DeadlockSearch(system, requests, traffic, bynet, crew).run();
+std::vector<Deadlock> DeadlockSearch::run() {
+  Stalls stalls;
+  for (std::size_t shard = 0; shard < crew_.size(); ++shard) crew_.shard(shard).list_stalls(stalls);
+  if (stalls.lock_waiters.empty()) return {};
+
+  vertex_of_request_.resize(requests_.issued(), kNoVertex);
+  for (const auto& [waiter, obstacle] : stalls.lock_waits)
+    graph_.add_wait(vertex_of(waiter), vertex_of(obstacle));
+  // A primary whose copy cannot get an AWT is as stuck as a lock waiter.
+  for (const Stalls::Primary& primary : stalls.primaries) {
+    if (copy_is_stuck(primary.flight)) stalls.lock_waiters.push_back(primary.hold);
+  }
+  add_stuck_amps(stalls.lock_waiters);
+  if (!stuck_amps_.empty()) add_awt_waits();
+
+  std::vector<Deadlock> found = deadlocks();
+  forget();
+  return found;
+}
+
+WaitGraph::Vertex DeadlockSearch::add_vertex(Slot request) {
+  request_of_vertex_.push_back(request);
+  return static_cast<Vertex>(request_of_vertex_.size() - 1);
+}
+
+WaitGraph::Vertex DeadlockSearch::vertex_of(Slot request) {
+  Vertex& vertex = vertex_of_request_[request];
+  if (vertex == kNoVertex) vertex = add_vertex(request);
+  return vertex;
+}
+
+bool DeadlockSearch::copy_is_stuck(Slot primary_flight) const {
+  const StepRun& run = traffic_.run(bynet_.owner_of(primary_flight));
+  return run.flights[1] == kNoSlot ? run.last_wait_ns > 0 : bynet_.is_blocked(run.flights[1]);
+}
+
+void DeadlockSearch::add_stuck_amps(std::span<const Stalls::Hold> holds) {
+  for (const Stalls::Hold& hold : holds) {
+    for_each_amp(hold, [&](int amp) {
+      if (amps_[amp].stalled_awts++ == 0) stalled_amps_.push_back(amp);
+    });
+  }
+  for (const int amp : stalled_amps_) {
+    if (amps_[amp].stalled_awts < shard_at(amp).awts_in_use(amp)) continue;
+    amps_[amp].vertex = add_vertex(kNoSlot);
+    stuck_amps_.push_back(amp);
+  }
+  if (stuck_amps_.empty()) return;
+  for (const Stalls::Hold& hold : holds) {
+    for_each_amp(hold, [&](int amp) {
+      if (amps_[amp].vertex != kNoVertex) graph_.add_wait(amps_[amp].vertex, vertex_of(hold.request));
+    });
+  }
+}
+
+void DeadlockSearch::add_awt_waits() {
+  for (const int amp : stuck_amps_) {
+    for (const Slot request : shard_at(amp).queued_requests(amp)) {
+      if (vertex_of_request_[request] != kNoVertex)
+        graph_.add_wait(vertex_of_request_[request], amps_[amp].vertex);
+    }
+  }
+  for (const Slot slot : request_of_vertex_) {
+    if (slot == kNoSlot) continue;
+    const ActiveRequest& request = requests_[slot];
+    for (int step = request.first_sent_step; step < request.next_step; ++step) {
+      const Slot run = request.steps[step].run;
+      if (run == kNoSlot || traffic_.run(run).last_wait_ns == 0) continue;
+      add_gate_waits(vertex_of_request_[slot], run);
+      // In a line it also waits for whatever keeps the first one out.
+      add_gate_waits(vertex_of_request_[slot], traffic_.flow_control().first_in_line(run));
+    }
+  }
+}
+
+void DeadlockSearch::add_gate_waits(Vertex waiter, Slot run) {
+  Delivery delivery;
+  traffic_.describe(run, delivery);
+  for (const int amp : stuck_amps_) {
+    if (delivery.reaches(amp) &&
+        shard_at(amp).queue_depth(delivery.message.type, amp) >= system_.flow.queue_limit)
+      graph_.add_wait(waiter, amps_[amp].vertex);
+  }
+}
+
+std::vector<Deadlock> DeadlockSearch::deadlocks() const {
+  std::vector<Deadlock> found;
+  for (const std::vector<Vertex>& knot : graph_.knots()) {
+    std::vector<Slot> members;
+    for (const Vertex vertex : knot) {
+      if (request_of_vertex_[vertex] != kNoSlot) members.push_back(request_of_vertex_[vertex]);
+    }
+    if (members.size() < 2) continue;
+    const auto [oldest, youngest] = std::ranges::minmax(members, {}, [&](Slot slot) {
+      return std::pair(requests_[slot].result.start_ns, requests_[slot].rank);
+    });
+    found.push_back({youngest, oldest});
+  }
+  return found;
+}
+
+void DeadlockSearch::forget() {
+  for (const Slot request : request_of_vertex_) {
+    if (request != kNoSlot) vertex_of_request_[request] = kNoVertex;
+  }
+  for (const int amp : stalled_amps_) amps_[amp] = {};
+  request_of_vertex_.clear();
+  stalled_amps_.clear();
+  stuck_amps_.clear();
+  graph_ = {};
 }
 
 }  // namespace ampflow::engine

@@ -35,6 +35,7 @@ class Coordinator {
         periods_(system, crew, lookout_, observers, arrivals_.at_ns()),
         dispatcher_(system, router_, requests_, agenda_, traffic_, lookout_, ledger, observers),
         conditions_(system, outages_, {crew, bynet_, traffic_, rounds_, periods_, dispatcher_}),
+        deadlock_search_(system, requests_, traffic_, bynet_, crew),
         backlog_bytes_max_(std::max(kBacklogBytesMin, system.backlog_limit * kBacklogBytesPerRequest)) {}
 
   Outcome run() {
@@ -93,11 +94,19 @@ class Coordinator {
   }
 
   void cross_boundary(Nanos now_ns) {
-    if (now_ns < periods_.end_ns()) return conditions_.change(now_ns);
-    rounds_.run(now_ns);
-    periods_.close(std::min({arrivals_.at_ns(), agenda_.next_ns(), bynet_.next_event_ns(),
-                             conditions_.next_change_ns(), limits::kClockNs}),
-                   tally());
+    if (now_ns < periods_.end_ns()) {
+      conditions_.change(now_ns);
+      if (requests_.in_use() == 0)
+        conditions_.skip_windows_before(std::min(arrivals_.at_ns(), agenda_.next_ns()));
+    } else {
+      rounds_.run(now_ns);
+      periods_.close(next_event_ns(), tally());
+    }
+  }
+
+  [[nodiscard]] Nanos next_event_ns() const {
+    return std::min({arrivals_.at_ns(), agenda_.next_ns(), bynet_.next_event_ns(),
+                     conditions_.next_change_ns(), limits::kClockNs});
   }
 
   [[nodiscard]] Tally tally() const { return {traffic_.flow_control().retries(), deadlocks_}; }
@@ -153,8 +162,8 @@ class Coordinator {
     if (!check_scheduled_ && message.lock != LockMode::kNone) schedule_deadlock_check(now_ns);
   }
 
-  void schedule_deadlock_check(Nanos now_ns) {
-    const Nanos at_ns = (now_ns / system_.deadlock_check_ns + 1) * system_.deadlock_check_ns;
+  void schedule_deadlock_check(Nanos after_ns) {
+    const Nanos at_ns = (after_ns / system_.deadlock_check_ns + 1) * system_.deadlock_check_ns;
     agenda_.add(Agenda::kElsewhere, Event::Kind::kDeadlockCheck, at_ns, 0, kNoSlot);
     check_scheduled_ = true;
   }
@@ -162,8 +171,7 @@ class Coordinator {
   // An abort frees AWTs and may undo other cycles, so it looks afresh after each.
   void break_deadlocks(Nanos now_ns) {
     rounds_.run(now_ns + 1);
-    for (std::vector<Deadlock> found;
-         !(found = find_deadlocks(system_, requests_, traffic_, bynet_, crew_)).empty();) {
+    for (std::vector<Deadlock> found; !(found = deadlock_search_.run()).empty();) {
       std::vector<Slot> victims(found.size());
       std::ranges::transform(found, victims.begin(), &Deadlock::youngest);
       rounds_.abort(victims, now_ns);
@@ -171,7 +179,8 @@ class Coordinator {
       deadlocks_ += found.size();
     }
     check_scheduled_ = false;
-    if (bynet_.has_flights()) schedule_deadlock_check(now_ns);
+    // Until something happens, another look would find the same.
+    if (bynet_.has_flights()) schedule_deadlock_check(std::max(now_ns, next_event_ns() - 1));
   }
 
   const System& system_;
@@ -189,6 +198,7 @@ class Coordinator {
   Periods periods_;
   Dispatcher dispatcher_;
   Conditions conditions_;
+  DeadlockSearch deadlock_search_;
   std::int64_t backlog_bytes_max_;
   Delivery at_gates_;
   bool check_scheduled_ = false;

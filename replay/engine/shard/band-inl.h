@@ -65,9 +65,9 @@ class Cohorts {
     const FinishQueue::Key key = key_of(added);
     finishes_.push(slot, key);
     if (kSlowable && speed_ != kFullSpeed) {
-      stale_ |= finishes_.least_slot() == slot;
+      stale_ |= finishes_.least_key() == key;
     } else {
-      due_ns_ = std::min(due_ns_, time_of({base_ns_ + key, 0}));
+      due_ns_ = std::min(due_ns_, time_of({clock.ns + demand_ns, 0}));
     }
     return slot;
   }
@@ -157,9 +157,11 @@ class Cohorts {
     return {clock_.ns + static_cast<Nanos>(gain >> kSpeedBits), static_cast<std::uint32_t>(gain)};
   }
 
-  // A tag too far off for a key counts as the farthest key, at which the band wakes up and rebases.
-  [[nodiscard]] FinishQueue::Key key_of(const Cohort& cohort) const {
-    return std::min(cohort.tag_ns - base_ns_, FinishQueue::kKeyMax);
+  // Tags too far off for a key all count as the farthest key. The band wakes for the first, and rebases.
+  [[nodiscard]] HWY_INLINE FinishQueue::Key key_of(const Cohort& cohort) {
+    if (HWY_LIKELY(cohort.tag_ns - base_ns_ < FinishQueue::kKeyMax)) return cohort.tag_ns - base_ns_;
+    first_far_tag_ns_ = std::min(first_far_tag_ns_, cohort.tag_ns);
+    return FinishQueue::kKeyMax;
   }
 
   // The first whole nanosecond at which the clock reads `tag` or more.
@@ -175,7 +177,11 @@ class Cohorts {
 
   HWY_INLINE void refresh_due() {
     stale_ = false;
-    due_ns_ = finishes_.empty() ? kNever : time_of({base_ns_ + finishes_.least_key(), 0});
+    if (HWY_LIKELY(finishes_.least_key() < FinishQueue::kKeyMax)) {
+      due_ns_ = time_of({base_ns_ + finishes_.least_key(), 0});
+    } else {
+      due_ns_ = finishes_.empty() ? kNever : time_of({first_far_tag_ns_, 0});
+    }
     if (HWY_UNLIKELY(any_closing())) include_closing();
   }
 
@@ -202,6 +208,7 @@ class Cohorts {
   }
 
   HWY_NOINLINE void unqueue_all() {
+    first_far_tag_ns_ = kNever;
     for (; !finishes_.empty(); finishes_.pop()) closing_.push_back(finishes_.least_slot());
   }
 
@@ -212,6 +219,7 @@ class Cohorts {
   Progress clock_;  // at since_ns_
   Nanos since_ns_ = 0;
   Nanos base_ns_ = 0;  // keys are whole nanoseconds past this reading
+  Nanos first_far_tag_ns_ = kNever;
   std::vector<Cohort> cohorts_;
   std::vector<Extra> extras_;
   std::vector<Slot> closing_;  // with a fraction of a nanosecond to go, which keys cannot order

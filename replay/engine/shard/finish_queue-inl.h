@@ -31,6 +31,7 @@ class FinishQueue {
   static constexpr Key kKeyMax = (Key{1} << (62 - kSlotBits)) - 1;
 
   [[nodiscard]] bool empty() const { return soon_count_ == 0; }
+  // Above kKeyMax if it is empty.
   [[nodiscard]] Key least_key() const { return least_ >> kSlotBits; }
   [[nodiscard]] Slot least_slot() const { return slot_of(least_); }
   [[nodiscard]] bool is_long() const { return depth_ > 0; }

@@ -107,10 +107,11 @@ class Glancer {
     LockAsk ask = locks.waiters[index];
     ask.lanes = lane;
     Slot blocker = kNoSlot;
-    std::ignore = locks.find_obstacles(ask, index, [&](Slot other, LaneMask /*lanes*/) {
-      blocker = other;
-      return false;
-    });
+    std::ignore =
+        locks.find_obstacles(ask, std::span(locks.waiters).first(index), [&](Slot other, LaneMask /*lanes*/) {
+          blocker = other;
+          return false;
+        });
     for (std::size_t ahead = 0; ahead < index; ++ahead) {
       if (locks.waiters[ahead].request == blocker && (locks.waiters[ahead].lanes & lane) != 0)
         return first_blocker(locks, ahead, lane);

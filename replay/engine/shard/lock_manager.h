@@ -80,8 +80,9 @@ class LockManager {
   static LaneMask grantable(const TableLocks& locks, const LockAsk& ask, std::size_t earlier,
                             bool holders_only) {
     LaneMask free = ask.lanes;
-    const LaneMask own = locks.find_obstacles(
-        ask, earlier, [&](Slot /*request*/, LaneMask lanes) { return (free &= ~lanes) != 0; });
+    const LaneMask own =
+        locks.find_obstacles(ask, std::span(locks.waiters).first(earlier),
+                             [&](Slot /*request*/, LaneMask lanes) { return (free &= ~lanes) != 0; });
     return holders_only ? free & own : free;
   }
 

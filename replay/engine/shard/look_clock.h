@@ -39,7 +39,8 @@ class LookClock {
     last_look_ns_ = due_ns_;
     seen_ns_ += gap_ns_;
     const Nanos grown_ns = std::min(seen_ns_, kDay) / 8 * (amps > 2 ? eighths_in_a_crowd_ : eighths_alone_);
-    gap_ns_ = std::max({least_gap_ns_, std::min(grown_ns, interval_ns_ / 4), seen_ns_ / 32});
+    const Nanos long_run_ns = seen_ns_ / 32 * (amps > 2 ? eighths_alone_ : 1);
+    gap_ns_ = std::max({least_gap_ns_, std::min(grown_ns, interval_ns_ / 4), long_run_ns});
     due_ns_ += gap_ns_;
   }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -22,12 +23,10 @@ class RowLocks {
   // kNoSlot if nobody holds it.
   [[nodiscard]] Slot holder_of(Key key) const { return rows_[place_of(key)].request; }
 
-  template <class Visit>
-  void for_each(Visit visit) const {
-    if (empty()) return;
-    for (const Row& row : rows_) {
-      if (row.request != kNoSlot) visit(row);
-    }
+  template <class Test>
+  [[nodiscard]] bool any_of(Test test) const {
+    return !empty() &&
+           std::ranges::any_of(rows_, [&](const Row& row) { return row.request != kNoSlot && test(row); });
   }
 
   // Returns false if it was there already.
@@ -46,12 +45,14 @@ class RowLocks {
       if (may_move_up) rows_[std::exchange(gap, next)] = rows_[next];
     }
     rows_[gap].request = kNoSlot;
-    --count_;
+    if (--count_ == 0 && rows_.size() > kPlacesKeptMax) *this = RowLocks();
   }
 
  private:
   // Mostly empty, so that a probe seldom goes on and its branch is foreseen.
   static constexpr std::size_t kSparseness = 6;
+  // Table locks look at every place, so one great transaction must not leave many behind.
+  static constexpr std::size_t kPlacesKeptMax = 4096;
 
   [[nodiscard]] std::size_t home_of(Key key) const { return key * 0x9E37'79B9'7F4A'7C15 >> 32 & mask_; }
 

@@ -1,7 +1,6 @@
 #include "replay/engine/shard/shard.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "replay/engine/shard/report_order.h"
@@ -75,22 +74,15 @@ class SimdShard final : public Shard, private Nodes {
 
   void list_stalls(Stalls& stalls) const override {
     locks_.for_each_contended([&](std::size_t block, const TableLocks& locks) {
-      for (std::size_t index = 0; index < locks.waiters.size(); ++index) {
-        const LockAsk& ask = locks.waiters[index];
-        for (LaneMask lanes = ask.lanes; lanes != 0; lanes &= lanes - 1) {
-          stalls.lock_waiters.push_back(
-              {blocks_[block].first_amp + std::countr_zero(lanes), ask.request, parts_[ask.part].flight});
-        }
-        std::ignore = locks.find_obstacles(ask, index, [&](Slot other, LaneMask /*lanes*/) {
-          stalls.lock_waits.emplace_back(ask.request, other);
-          return true;
-        });
-      }
+      for (const LockAsk& ask : locks.waiters)
+        stalls.lock_waiters.push_back({ask.lanes, blocks_[block].first_amp, ask.request});
+      locks.for_each_wait(
+          [&](Slot waiter, Slot obstacle) { stalls.lock_waits.emplace_back(waiter, obstacle); });
     });
     for (const Part& part : parts_) {
       const Message& message = part.message;
       if (message.role != Role::kPrimary || part.kept.empty()) continue;
-      stalls.primaries.push_back({message.amps.first, message.request, part.flight});
+      stalls.primaries.push_back({{1, message.amps.first, message.request}, part.flight});
     }
   }
 

@@ -9,18 +9,23 @@
 #include "core/system.h"
 #include "replay/engine/glance.h"
 #include "replay/engine/message.h"
+#include "replay/engine/shard/lane_mask.h"
 
 namespace ampflow::engine {
 
 // Tasks that hold an AWT and wait for another request or message.
 struct Stalls {
   struct Hold {
-    int amp;
+    LaneMask lanes;
+    int first_amp;  // of the lanes
     Slot request;
+  };
+  struct Primary {
+    Hold hold;
     Slot flight;
   };
   std::vector<Hold> lock_waiters;
-  std::vector<Hold> primaries;                    // whose fallback copy is not done
+  std::vector<Primary> primaries;                 // whose fallback copy is not done
   std::vector<std::pair<Slot, Slot>> lock_waits;  // a request, and one that is in its way
 };
 

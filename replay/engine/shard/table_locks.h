@@ -1,6 +1,8 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <span>
+#include <tuple>
 #include <vector>
 
 #include "core/lock_rules.h"
@@ -32,11 +34,11 @@ class TableLocks {
 
   [[nodiscard]] bool unused() const { return rows_.empty() && holders_.empty() && waiters.empty(); }
 
-  // Calls obstacle(request, lanes) for what keeps `ask` waiting: a holder, or one of the first `earlier`
-  // waiters. It stops when that returns false. Returns the lanes on which the asker is a holder, and so goes
-  // first.
+  // Calls obstacle(request, lanes) for what keeps `ask` waiting: a holder, or one of the waiters `ahead`. It
+  // stops when that returns false. Returns the lanes on which the asker is a holder, and so goes first.
   template <class Obstacle>
-  [[nodiscard]] LaneMask find_obstacles(const LockAsk& ask, std::size_t earlier, Obstacle obstacle) const {
+  [[nodiscard]] LaneMask find_obstacles(const LockAsk& ask, std::span<const LockAsk> ahead,
+                                        Obstacle obstacle) const {
     bool go_on = true;
     const auto note = [&](Slot request, LaneMask lanes) {
       if (go_on && (lanes & ask.lanes) != 0) go_on = obstacle(request, lanes & ask.lanes);
@@ -50,23 +52,47 @@ class TableLocks {
       }
     };
     for (const Holder& holder : holders_) meet_holder(holder.request, holder.mode, holder.lanes);
-    if (!ask.is_row()) {
-      rows_.for_each([&](const RowLocks::Row& row) {
+    if (ask.is_row()) {
+      const Slot holder = rows_.holder_of(ask.row);
+      if (holder != kNoSlot) meet_holder(holder, LockMode::kWrite, ask.lanes);
+    } else if (conflicts(LockMode::kWrite, ask.mode) || !waiters.empty()) {
+      std::ignore = rows_.any_of([&](const RowLocks::Row& row) {
         meet_holder(row.request, LockMode::kWrite, LaneMask{1} << row.lane);
+        return !go_on;
       });
-    } else if (const Slot holder = rows_.holder_of(ask.row); holder != kNoSlot) {
-      meet_holder(holder, LockMode::kWrite, ask.lanes);
     }
 
-    for (std::size_t index = 0; index < earlier && go_on; ++index) {
-      const LockAsk& other = waiters[index];
-      const LaneMask lanes = other.lanes & ask.lanes & ~own;
-      if (lanes == 0 || other.request == ask.request || !conflicts(other.mode, ask.mode)) continue;
+    for (auto other = ahead.begin(); other != ahead.end() && go_on; ++other) {
+      const LaneMask lanes = other->lanes & ask.lanes & ~own;
+      if (lanes == 0 || other->request == ask.request || !conflicts(other->mode, ask.mode)) continue;
       // One who waits for the whole table already waits for the rows that the asker holds.
-      if (!ask.is_row() || (other.is_row() ? other.row == ask.row : !holds_a_row(ask)))
-        note(other.request, lanes);
+      if (!ask.is_row() || (other->is_row() ? other->row == ask.row : !holds_a_row(ask)))
+        note(other->request, lanes);
     }
     return own;
+  }
+
+  // Calls wait(waiter, obstacle) for enough of the waits that all the others follow from them. One who stands
+  // behind its like waits for all that this one does, so a line of n has n waits and not n squared.
+  template <class Wait>
+  void for_each_wait(Wait wait) const {
+    std::vector<const LockAsk*> in_turn;  // those that pass nobody
+    bool table_awaited = false;
+    for (const LockAsk& ask : waiters) {
+      const auto like = std::find_if(in_turn.rbegin(), in_turn.rend(), [&](const LockAsk* other) {
+        return other->row == ask.row && other->mode == ask.mode && (ask.lanes & ~other->lanes) == 0 &&
+               other->request != ask.request;
+      });
+      const bool has_like = like != in_turn.rend();
+      const LaneMask own =
+          find_obstacles(ask, {has_like ? *like : waiters.data(), &ask}, [&](Slot other, LaneMask /*lanes*/) {
+            wait(ask.request, other);
+            return true;
+          });
+      if (own == 0 && conflicts(ask.mode, ask.mode) && !(ask.is_row() && table_awaited && holds_a_row(ask)))
+        in_turn.push_back(&ask);
+      table_awaited |= !ask.is_row();
+    }
   }
 
   // Returns whether the request now has one more thing to release.
@@ -95,11 +121,9 @@ class TableLocks {
   };
 
   [[nodiscard]] bool holds_a_row(const LockAsk& ask) const {
-    bool holds = false;
-    rows_.for_each([&](const RowLocks::Row& row) {
-      holds |= row.request == ask.request && (ask.lanes >> row.lane & 1) != 0;
+    return rows_.any_of([&](const RowLocks::Row& row) {
+      return row.request == ask.request && (ask.lanes >> row.lane & 1) != 0;
     });
-    return holds;
   }
 
   std::vector<Holder> holders_;
