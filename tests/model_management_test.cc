@@ -93,6 +93,17 @@ TEST_F(Windows, ANightBelongsToTheDayOnWhichItStarts) {
   EXPECT_EQ(of("sun1", "DelayTime"), 0);
 }
 
+TEST_F(Windows, AreUpToDateAfterYearsOfRest) {
+  // Pairs come at noon on the first day, and at 23:00 and noon 20,000 days later.
+  work_.write("trace.csv", "request,at_s,workload,each_s\n" + times(2, "a{},43200,first,10") +
+                               times(2, "b{},1728082800,night,10") + times(2, "c{},1728129600,day,10"));
+  result_ = work_.json(
+      "replay trace.csv --set window.n.from=22:00 --set window.n.until=06:00 --set "
+      "window.n.system.throttle=1")["result"];
+  EXPECT_NEAR(result("workloads/night/response_s/max"), 20, kMessages);
+  EXPECT_NEAR(result("workloads/day/response_s/max"), 10, kMessages);
+}
+
 TEST_F(Bandwidth, DiskIsNoLimitUnlessSetAndThenSlowsOnlyThoseThatUseIt) {
   const std::string trace = "request,at_s,each_s,io_mb\nscan,0,10,4000\nlight,0,10,100\nnone,0,10,\n";
   replay(trace);

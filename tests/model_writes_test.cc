@@ -56,6 +56,28 @@ TEST_F(Locks, InACycleThroughAwtsAreBrokenToo) {
   EXPECT_EQ(result("requests/completed"), 3);
 }
 
+TEST_F(Locks, ALongLineInACycleLosesItsYoungestOneByOne) {
+  // `old` needs row 2, held by `mid`, which stands in the line for row 1 behind thirty younger writers.
+  replay(kLockHeader +
+             "old,0,dml,t,,1,1\nold,,single,,,,5\nold,,dml,t,,2,1\nmid,1,dml,t,,2,1\nmid,,dml,t,,1,1\n" +
+             times(30, "w{},2,dml,t,,1,1"),
+         "locks.deadlock_check_s = 30");
+  EXPECT_EQ(result("locks/deadlocks"), 31);
+  EXPECT_NEAR(of("old"), 30 + 2, kMessages);
+}
+
+// With a check each millisecond, or a look at each AMP each second, this would not end.
+TEST_F(Locks, HeldForYearsAreStillCheckedOnTime) {
+  work_.write("trace.csv", kLockHeader +
+                               "old,0,lock,t,write,,90000000\nold,,lock,u,write,,1\n"
+                               "young,1,lock,u,write,,1\nyoung,,lock,t,write,,1\n");
+  result_ = work_.json(
+      "replay trace.csv --set system.nodes=100 --set locks.deadlock_check_s=0.001 --set replay.interval_s=1")
+                ["result"];
+  EXPECT_EQ(result("locks/deadlocks"), 1);
+  EXPECT_NEAR(result("makespan_s"), 90'000'000 + 1 + 2, 0.01);
+}
+
 const std::string kLoadHeader = "request,at_s,kind,each_s,tables\n";
 
 TEST_F(Loads, HoldTheAwtsOfTheirPhase) {
