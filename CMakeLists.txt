@@ -30,6 +30,12 @@ add_subdirectory(replay/report/page)
 ampflow_library(report replay/report ampflow_analysis ampflow_page nlohmann_json::nlohmann_json)
 ampflow_library(planning replay/planning ampflow_report)
 ampflow_library(suite replay/suite ampflow_planning)
+ampflow_library(study replay/study ampflow_planning)
+target_compile_definitions(ampflow_study PRIVATE AMPFLOW_VERSION="${PROJECT_VERSION}")
+if(MPI_FOUND)
+  target_link_libraries(ampflow_study PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(ampflow_study PRIVATE AMPFLOW_MPI)
+endif()
 add_subdirectory(replay/cli)
 
 # The scratch file is all that the engine needs of traces, so it can be linked without the readers.
@@ -42,7 +48,8 @@ set_target_properties(ampflow_traces PROPERTIES SOURCES "${reader_sources}")
 # Its own vectors are explicit, and the compiler's would load what has just been stored in pieces.
 set_source_files_properties(replay/engine/shard/shard.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 if(AMPFLOW_SANITIZE)  # their JSON code takes far longer to optimise than to run
-  set_property(TARGET ampflow ampflow_report ampflow_planning ampflow_suite APPEND PROPERTY COMPILE_OPTIONS -O0)
+  set_property(TARGET ampflow ampflow_report ampflow_planning ampflow_study ampflow_suite
+               APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()
 
 include(cmake/install.cmake)

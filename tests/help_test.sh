@@ -25,7 +25,7 @@ offered() {
   echo "[ ${COMPREPLY[*]} ]"
 }
 eval "$("$AMPFLOW" --completion)"
-expect '[ sweep size skew ]' "$(offered s)"
+expect '[ size sweep skew ]' "$(offered s)"
 expect '[ --version ]' "$(offered --v)"
 expect '[ --tolerance ]' "$(offered compare --t)"
 expect '[ dmy mdy ]' "$(offered replay log.csv --date-order '')"

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "tests/support/docs_page.h"
 #include "tests/support/worked_replay.h"
 
 namespace ampflow::test {
@@ -116,13 +115,7 @@ TEST_F(ReplayCommand, LeavesAnEarlierResultAndItsInputAloneWhenItFails) {
   EXPECT_THAT(work_.refusal("replay out/requests.csv --out out"), HasSubstr("would replace"));
   EXPECT_THAT(work_.shell("mkdir in && cp trace.csv in && ampflow replay in --out in/").err,
               HasSubstr("also an input"));
-  work_.write("long.csv", "request,at_s\na,0\nstray,99999999\n");
-  EXPECT_THAT(work_.refusal("replay long.csv --set replay.interval_s=1 --out out"),
-              HasSubstr("replay.interval_s"));
   EXPECT_EQ(work_.shell("ls -A out; cat out/*").out, before);
-
-  EXPECT_THAT(work_.refusal("replay long.csv --set replay.interval_s=1 --out new"), HasSubstr("sawt.csv"));
-  EXPECT_FALSE(std::filesystem::exists(work_.path("new")));
 }
 
 TEST_F(ReplayCommand, GivesUpOnABacklogThatGrowsAfterTheLastArrival) {
@@ -133,6 +126,18 @@ TEST_F(ReplayCommand, GivesUpOnABacklogThatGrowsAfterTheLastArrival) {
       "replay.backlog_limit=100000");
   EXPECT_EQ(summary["result"]["verdict"], "overloaded");
   EXPECT_EQ(summary["result"]["requests"]["unfinished"], 20'000);
+}
+
+TEST_F(ReplayCommand, SaysWhichOptionAMisplacedWordBelongsTo) {
+  work_.write("t.csv", "request,at_s\na,0\n");
+  work_.write("site.toml", "");
+  EXPECT_THAT(work_.refusal("replay t.csv site.toml"), HasSubstr("put --system before"));
+  EXPECT_THAT(work_.refusal("replay t.csv --set awt.total=90 system.nodes=2"),
+              HasSubstr("a flag of its own"));
+  EXPECT_THAT(work_.refusal("replay t.csv --from 2000-01-01 08:30"),
+              HasSubstr("--from \"2026-03-14 08:30\""));
+  EXPECT_THAT(work_.refusal("replay t.csv --out report.html"), HasSubstr("takes a folder"));
+  EXPECT_THAT(work_.refusal("size t.csv --vary system.nodes --goal 'cpu_s<1'"), HasSubstr("KEY=LO..HI"));
 }
 
 TEST_F(ReplayCommand, RefusesHostOptionsThatCannotBeMet) {
@@ -154,8 +159,6 @@ TEST_F(ReplayCommand, TopologyGivesEachArenaWholeNodes) {
 }
 
 #if !defined(__SANITIZE_ADDRESS__)
-TEST_F(Docs, TheReportPageShowsWhatItsCommandsPrint) { expect_shown_as_printed("docs/report.md"); }
-
 TEST_F(ReplayCommand, AllocatesThroughMimalloc) {
   EXPECT_THAT(work_.shell("MIMALLOC_VERBOSE=1 ampflow --version").err, HasSubstr("mimalloc: process init"));
 }

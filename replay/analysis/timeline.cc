@@ -41,21 +41,39 @@ Timeline::Column joined(Timeline::Column column, const Timeline::Column& next) {
 
 }  // namespace
 
+bool is_idle(const Period& period) {
+  return period.saturated.empty() &&
+         std::ranges::all_of(period.nodes, [](const NodeSample& node) { return node.awts_inuse_max == 0; });
+}
+
 Timeline::Timeline(const System& system, Nanos span_ns)
     : system_(system),
       width_ns_(first_width_ns(system.amps, span_ns)),
       amps_per_row_((system.amps + kRowsMax - 1) / kRowsMax) {}
 
+Nanos Timeline::offset_ns(Nanos at_ns) const {
+  return std::max<Nanos>(0, at_ns - start_ns_ - (gaps_.empty() ? 0 : gaps_.back().behind_ns));
+}
+
 Nanos Timeline::next_cut_ns(Nanos after_ns) {
   if (start_ns_ == kNever) start_ns_ = after_ns - after_ns % width_ns_;
-  return after_ns - (after_ns - start_ns_) % width_ns_ + width_ns_;
+  return std::max(column_start_ns(after_ns) + width_ns_, column_start_ns(idle_until_ns_));
+}
+
+void Timeline::leave_out_gap_before(Nanos at_ns) {
+  const Nanos drawn_ns = std::ssize(columns_) * width_ns_;
+  const Nanos gap_ns = offset_ns(column_start_ns(at_ns)) - drawn_ns;
+  if (gap_ns > kIdleMaxNs)
+    gaps_.push_back({start_ns_ + drawn_ns, (gaps_.empty() ? 0 : gaps_.back().behind_ns) + gap_ns});
 }
 
 void Timeline::period_ended(const Period& piece) {
   if (start_ns_ == kNever) return;
-  const auto place = [&] {
-    return static_cast<std::size_t>(std::max<Nanos>(0, piece.start_ns - start_ns_) / width_ns_);
-  };
+  if (std::ranges::all_of(piece.nodes, [](const NodeSample& node) { return node.awts_inuse == 0; }))
+    idle_until_ns_ = piece.next_event_ns;
+  if (is_idle(piece)) return;
+  leave_out_gap_before(piece.start_ns);
+  const auto place = [&] { return static_cast<std::size_t>(offset_ns(piece.start_ns) / width_ns_); };
   while (place() >= kColumnsMax) widen();
   columns_.resize(place() + 1);
   // The first piece reaches back to the start of its period, where nothing ran.

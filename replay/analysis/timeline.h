@@ -8,12 +8,17 @@
 
 namespace ampflow::analysis {
 
+// Whether no AWT was in use, and no message waited for one, in all of it.
+bool is_idle(const Period& period);
+
 // A replay as charts show it: in columns of equal time, and with the AMPs in rows. Columns widen as the
 // replay grows, so its size has a bound; and each keeps the highest of what falls in it, so no peak is lost.
 class Timeline final : public Observer {
  public:
   static constexpr std::size_t kColumnsMax = 1600;
   static constexpr int kRowsMax = 200;
+  // A longer time in which nothing runs is left out, or one stray date would squeeze the rest out of sight.
+  static constexpr Nanos kIdleMaxNs = kDay;
   // A cell holds the most AWTs in use as a percentage of them all, or this if a message had to wait.
   static constexpr std::uint8_t kSaturatedCell = 255;
 
@@ -29,7 +34,14 @@ class Timeline final : public Observer {
     std::array<std::uint8_t, kRowsMax> cells{};
   };
 
-  // `span_ns` is how long the replay is likely to be, or 0. It saves time, and makes the width a round one.
+  // The columns are on a clock that stands still in gaps. From `at_ns` on, it is `behind_ns` behind.
+  struct Gap {
+    Nanos at_ns = 0;
+    Nanos behind_ns = 0;
+  };
+
+  // `span_ns` is how long the replay is likely to be without gaps, or 0. It saves time, and makes the width a
+  // round one.
   Timeline(const System& system, Nanos span_ns);
 
   Nanos next_cut_ns(Nanos after_ns) override;
@@ -39,8 +51,13 @@ class Timeline final : public Observer {
   [[nodiscard]] Nanos width_ns() const { return width_ns_; }
   [[nodiscard]] int amps_per_row() const { return amps_per_row_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<Gap>& gaps() const { return gaps_; }
 
  private:
+  // From the start of the first column, on the columns' clock.
+  [[nodiscard]] Nanos offset_ns(Nanos at_ns) const;
+  [[nodiscard]] Nanos column_start_ns(Nanos at_ns) const { return at_ns - offset_ns(at_ns) % width_ns_; }
+  void leave_out_gap_before(Nanos at_ns);
   void add_amps(const Period& piece, Nanos length_ns, Column& column) const;
   void add_nodes(const Period& piece, Nanos length_ns, Column& column) const;
   void widen();
@@ -50,6 +67,8 @@ class Timeline final : public Observer {
   Nanos width_ns_;
   int amps_per_row_;
   std::vector<Column> columns_;
+  std::vector<Gap> gaps_;
+  Nanos idle_until_ns_ = 0;
 };
 
 }  // namespace ampflow::analysis

@@ -1,11 +1,7 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS *.cc)
 add_executable(ampflow ${cli_sources})
-target_link_libraries(ampflow PRIVATE ampflow_suite CLI11::CLI11)
+target_link_libraries(ampflow PRIVATE ampflow_study ampflow_suite CLI11::CLI11)
 target_compile_definitions(ampflow PRIVATE AMPFLOW_VERSION="${PROJECT_VERSION}")
-if(MPI_FOUND)
-  target_link_libraries(ampflow PRIVATE MPI::MPI_CXX)
-  target_compile_definitions(ampflow PRIVATE AMPFLOW_MPI)
-endif()
 if(NOT AMPFLOW_SANITIZE)  # they bring allocators of their own
   find_package(mimalloc REQUIRED)
   target_link_libraries(ampflow PRIVATE mimalloc)

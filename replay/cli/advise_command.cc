@@ -1,5 +1,6 @@
-#include "replay/cli/study.h"
+#include "replay/cli/shared_options.h"
 #include "replay/planning/advice.h"
+#include "replay/study/study.h"
 #include "traces/work/work.h"
 
 namespace ampflow::cli {
@@ -8,16 +9,16 @@ namespace {
 class AdviseCommand final : public Command {
  public:
   void describe(OptionList& list) override {
-    list.add({"--goal", "GOAL", "Such as \"response_s.p95<=10\"; remedies that meet it come first"},
-             options_.goals);
-    options_.describe(list, "Write advise.json here, and resume from what is there");
+    add_replay_options(list, options_,
+                       {.of_goal = "remedies that meet it come first",
+                        .of_out = "Write advise.json here, and resume from what is there"});
   }
 
   Answer run() override {
-    return Study::conduct("advise", options_, [&](Study& study) -> Answer {
+    return study::Study::conduct("advise", options_, [&](study::Study& study) -> Answer {
       const Settings settings = study.input().settings({});
       const TraceNames names = traces::names_of_work(study.input().trace().names(), settings);
-      const bool windowed = !options_.window.from.empty() || !options_.window.to.empty();
+      const bool windowed = !options_.from.empty() || !options_.to.empty();
       const planning::Advice advice(study.replay_as_it_is(),
                                     {.settings = settings, .names = names, .windowed = windowed},
                                     study.replayer());
@@ -26,10 +27,10 @@ class AdviseCommand final : public Command {
   }
 
  private:
-  StudyOptions options_;
+  Options options_;
 };
 
-const Registered kCommand({.place = 50,
+const Registered kCommand({.place = 30,
                            .name = "advise",
                            .purpose = "Replay the remedies that fit what is wrong, and rank them",
                            .examples = "  ampflow advise dbql.csv --system system.toml",

@@ -5,10 +5,9 @@
 
 #include "core/input_error.h"
 #include "core/text.h"
-#include "replay/cli/command.h"
-#include "replay/cli/scenario.h"
-#include "replay/engine/simd_target.h"
+#include "replay/cli/shared_options.h"
 #include "replay/report/progress_bar.h"
+#include "replay/study/host.h"
 #include "replay/suite/scores.h"
 
 namespace ampflow::cli {
@@ -41,18 +40,18 @@ class BenchCommand final : public Command {
              budget_s_, 0, kBudgetMaxS);
     list.add({"--shape", "NAME", "Run only this shape; may be repeated"}, shapes_);
     add_json(list, options_);
-    add_host_options(list, options_.host);
+    add_host_options(list, options_);
   }
 
   Answer run() override {
-    const std::string simd = engine::choose_simd_target(options_.host.simd);
-    const numa::Topology topology = load_topology(options_.host);
+    const study::Host host(options_.host);
     const suite::Plan plan{named_shapes(shapes_),
-                           options_.host.threads > 0 ? options_.host.threads : topology.cores(), budget_s_};
+                           options_.host.threads > 0 ? options_.host.threads : host.topology.cores(),
+                           budget_s_};
     report::ProgressBar bar;
     const suite::Scores scores{
-        AMPFLOW_VERSION, simd, topology,
-        suite::run_suite(plan, topology, [&](double done) { bar.show("Timing", done); })};
+        AMPFLOW_VERSION, host.simd, host.topology,
+        suite::run_suite(plan, host.topology, [&](double done) { bar.show("Timing", done); })};
     return {options_.json ? scores.json() : scores.text()};
   }
 

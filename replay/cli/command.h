@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "replay/cli/options.h"
+#include "replay/study/answer.h"
 
 namespace ampflow::cli {
 
@@ -45,10 +45,7 @@ class OptionList {
   }
 };
 
-struct Answer {
-  std::string text;    // for standard output
-  bool passed = true;  // false if a goal or comparison failed
-};
+using study::Answer;
 
 class Command {
  public:
@@ -74,18 +71,5 @@ std::unique_ptr<Command> make_command() {
 struct Registered {
   explicit Registered(const CommandEntry& entry) noexcept;
 };
-
-// The options that several commands share.
-void add_system_options(OptionList& list, SystemOptions& options);
-void add_change_file(OptionList& list, SystemOptions& options);
-void add_what_if_options(OptionList& list, SystemOptions& options);
-void add_host_options(OptionList& list, HostOptions& options);
-void add_encoding(OptionList& list, Options& options);
-void add_table_options(OptionList& list, Options& options);
-void add_reading_options(OptionList& list, Options& options);
-void add_only_input(OptionList& list, Options& options, const std::string& name, const std::string& meaning);
-void add_json(OptionList& list, Options& options);
-void add_trace_output(OptionList& list, Options& options, bool required);
-void add_generator_options(OptionList& list, Options& options, const std::string& meaning_of_set);
 
 }  // namespace ampflow::cli

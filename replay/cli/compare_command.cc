@@ -1,16 +1,23 @@
-#include "replay/cli/command.h"
+#include <filesystem>
+
+#include "replay/cli/shared_options.h"
 #include "replay/planning/comparison.h"
 #include "replay/suite/score_comparison.h"
 
 namespace ampflow::cli {
 namespace {
 
+std::string summary_in(const std::filesystem::path& path) {
+  std::error_code missing;
+  return path != "-" && is_directory(path, missing) ? path / "summary.json" : path;
+}
+
 class CompareCommand final : public Command {
  public:
   void describe(OptionList& list) override {
     constexpr double kToleranceMax = 1e6;
     list.add({.name = "OLD",
-              .meaning = "The summary.json, or the scores, from before the change",
+              .meaning = "A replay's --out folder or summary.json, or scores, from before the change",
               .required = true},
              old_path_);
     list.add({.name = "NEW", .meaning = "The one from after it", .required = true}, new_path_);
@@ -20,8 +27,8 @@ class CompareCommand final : public Command {
   }
 
   Answer run() override {
-    const planning::StoredJson before(old_path_);
-    const planning::StoredJson after(new_path_);
+    const planning::StoredJson before(summary_in(old_path_));
+    const planning::StoredJson after(summary_in(new_path_));
     if (suite::holds_scores(before) || suite::holds_scores(after))
       return answer(suite::ScoreComparison(before, after, tolerance_percent_));
     const planning::StoredSummary old_summary(before);
@@ -43,7 +50,7 @@ const Registered kCommand(
     {.place = 70,
      .name = "compare",
      .purpose = "Compare two replays or two benchmarks, and fail if the second is worse",
-     .examples = "  ampflow compare before/summary.json after/summary.json --tolerance 10",
+     .examples = "  ampflow compare before after --tolerance 10",
      .make = make_command<CompareCommand>});
 
 }  // namespace

@@ -1,12 +1,12 @@
-#include "replay/cli/command.h"
-#include "replay/cli/replay_command.h"
+#include "replay/cli/shared_options.h"
+#include "replay/study/single_replay.h"
 #include "traces/generator/generator.h"
 
 namespace ampflow::cli {
 
 namespace {
 
-Answer run_demo(const Options& options, const Questions& questions) {
+Answer run_demo(const Options& options, std::int64_t seed) {
   const std::string name = "mixed";
   std::vector<traces::Setting> settings = traces::profile_settings(name, "");
   // The system's keys stay a what-if, so that the same work meets another system.
@@ -20,24 +20,24 @@ Answer run_demo(const Options& options, const Questions& questions) {
       replay.system.set.push_back(assignment);
     }
   }
-  return replay_and_report(replay, questions, [&](const traces::ReadProgress& /*progress*/) {
-    return std::make_unique<traces::Generator>(traces::Profile(name, settings), options.generator.seed);
+  return study::replay_and_report(replay, [&](const traces::ReadProgress& /*progress*/) {
+    return std::make_unique<traces::Generator>(traces::Profile(name, settings), seed);
   });
 }
 
 class DemoCommand final : public Command {
  public:
   void describe(OptionList& list) override {
-    add_result_options(list, options_, questions_);
-    add_generator_options(list, options_, "A what-if, or a trace. or class. key of the profile mixed");
-    add_change_file(list, options_.system);
-    add_host_options(list, options_.host);
+    add_result_options(list, options_);
+    add_generator_options(list, options_, seed_, "A what-if, or a trace. or class. key of the profile mixed");
+    add_change_file(list, options_);
+    add_host_options(list, options_);
   }
-  Answer run() override { return run_demo(options_, questions_); }
+  Answer run() override { return run_demo(options_, seed_); }
 
  private:
   Options options_;
-  Questions questions_;
+  std::int64_t seed_ = 1;
 };
 
 const Registered kCommand({.place = 10,

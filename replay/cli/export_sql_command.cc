@@ -1,7 +1,9 @@
 #include "core/input_error.h"
 #include "core/text.h"
 #include "replay/cli/command.h"
+#include "replay/report/output_file.h"
 #include "traces/export_script.h"
+#include "traces/text/timestamps.h"
 
 namespace ampflow::cli {
 namespace {
@@ -28,6 +30,7 @@ class ExportSqlCommand final : public Command {
              choices_.plain_sql);
     list.add({"--without", "COLUMN", "Leave out a column that your system lacks, or that is private"},
              choices_.without);
+    list.add({"-o,--out", "FILE", "The default is standard output"}, out_);
   }
 
   Answer run() override {
@@ -44,17 +47,22 @@ class ExportSqlCommand final : public Command {
       }
       choices_.period = {from_ns, to_ns};
     }
-    return {traces::export_script(choices_)};
+    const std::string script = traces::export_script(choices_);
+    report::OutputFile file(out_);
+    file.write(script);
+    file.commit();
+    return {};
   }
 
  private:
   std::string from_;
   std::string to_;
+  std::string out_ = "-";
   traces::ExportChoices choices_;
 };
 
 const Registered kCommand(
-    {.place = 80,
+    {.place = 15,
      .name = "export-sql",
      .purpose = "Print a BTEQ script that exports a log",
      .examples = "  ampflow export-sql > export.bteq\n"

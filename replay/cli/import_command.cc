@@ -5,10 +5,10 @@
 #include <iostream>
 
 #include "core/text.h"
-#include "replay/cli/command.h"
-#include "replay/cli/scenario.h"
+#include "replay/cli/shared_options.h"
 #include "replay/cli/trace_output.h"
 #include "replay/report/wording.h"
+#include "replay/study/scenario.h"
 
 namespace ampflow::cli {
 namespace {
@@ -59,19 +59,19 @@ std::string renamings(const TraceNames& old_names, const TraceNames& new_names) 
          (draws_anew ? "A renamed stream draws other keys, so its figures will differ by chance.\n" : "");
 }
 
-void run_import(const Options& options, bool anonymize) {
-  const Scenario scenario(options);
-  TraceOutput output(options);
+void run_import(const Options& options, TraceFormat format, bool anonymize) {
+  const study::Scenario scenario(options);
+  TraceOutput output(options, format);
 
   report::ProgressBar bar;
-  const std::unique_ptr<traces::Trace> trace = traces::read_trace(
-      options.inputs, {options.encoding, options.spelling, [&](double done) { bar.show("Reading", done); }});
+  const std::unique_ptr<traces::Trace> trace =
+      options.read_inputs([&](double done) { bar.show("Reading", done); });
   const Settings settings = scenario.settle(trace.get());
   const auto anonymizer = anonymize ? std::make_unique<traces::Anonymizer>(*trace, settings) : nullptr;
   output.write(*trace, bar, anonymizer.get());
 
   const traces::TraceFacts& facts = trace->facts();
-  for (const std::string& note : facts.notes) std::cerr << report::wrapped("  - " + note, "    ");
+  std::cerr << report::bulleted(facts.notes);
   std::cerr << (facts.log && output.as_csv()
                     ? csv_reminder(*(anonymizer ? anonymizer->facts() : facts).log, settings)
                     : binary_reminder(facts, settings));
@@ -81,19 +81,20 @@ void run_import(const Options& options, bool anonymize) {
 class ImportCommand final : public Command {
  public:
   void describe(OptionList& list) override {
-    add_trace_output(list, options_, true);
+    add_trace_output(list, options_, format_, true);
     list.add({.name = "--anonymize", .meaning = "Replace every name, so that the trace can be shared"},
              anonymize_);
     add_reading_options(list, options_);
-    add_system_options(list, options_.system);
+    add_system_options(list, options_);
   }
   Answer run() override {
-    run_import(options_, anonymize_);
+    run_import(options_, format_, anonymize_);
     return {};
   }
 
  private:
   Options options_;
+  TraceFormat format_ = TraceFormat::kByName;
   bool anonymize_ = false;
 };
 

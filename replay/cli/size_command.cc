@@ -1,9 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "replay/cli/study.h"
+#include "replay/cli/shared_options.h"
 #include "replay/planning/runs_text.h"
 #include "replay/planning/sizing.h"
 #include "replay/report/wording.h"
+#include "replay/study/study.h"
 
 namespace ampflow::cli {
 namespace {
@@ -13,21 +14,23 @@ using planning::Json;
 class SizeCommand final : public Command {
  public:
   void describe(OptionList& list) override {
-    list.add({.name = "--vary", .value = "KEY=LO..HI", .meaning = "The setting to choose", .required = true},
+    list.add({.name = "--vary",
+              .value = "KEY=LO..HI",
+              .meaning = "The setting to choose",
+              .required = true,
+              .takes_setting = true},
              range_);
-    list.add({.name = "--goal",
-              .value = "GOAL",
-              .meaning = "Such as \"response_s.p95<=10\"; all must be met",
-              .required = true},
-             options_.goals);
     list.add_choice({.name = "--prefer", .meaning = "The default is the least hardware, or the most load"},
                     prefer_,
                     {{"lowest", planning::Prefer::kLowest}, {"highest", planning::Prefer::kHighest}});
-    options_.describe(list, "Write size.json and size.html here, and resume from what is there");
+    add_replay_options(list, options_,
+                       {.of_goal = "all must be met",
+                        .of_out = "Write size.json and size.html here, and resume from what is there",
+                        .goal_is_required = true});
   }
 
   Answer run() override {
-    return Study::conduct("size", options_, [&](Study& study) -> Answer {
+    return study::Study::conduct("size", options_, [&](study::Study& study) -> Answer {
       const planning::SizeRange range(range_, prefer_);
       Json findings = {{"varied", Json::array({range.key})}};
       findings.update(planning::find_size(range, study.replayer(), study.lanes()));
@@ -38,7 +41,7 @@ class SizeCommand final : public Command {
   }
 
  private:
-  StudyOptions options_;
+  Options options_;
   std::string range_;
   planning::Prefer prefer_ = planning::Prefer::kByKey;
 };

@@ -3,10 +3,10 @@
 #include "core/system.h"
 #include "core/text.h"
 #include "hashmap/bucket_map.h"
-#include "replay/cli/command.h"
-#include "replay/cli/scenario.h"
+#include "replay/cli/shared_options.h"
 #include "replay/report/progress_bar.h"
 #include "replay/report/skew_report.h"
+#include "replay/study/scenario.h"
 
 namespace ampflow::cli {
 namespace {
@@ -19,15 +19,15 @@ analysis::TableMap map_of(const Settings& settings, const std::string& table_nam
   return {amps, system.bucket_bits, hashmap::make_bucket_map(amps, system.bucket_bits, system.site_map)};
 }
 
-std::string run_skew(const Options& options) {
-  const std::string& table = options.skew.table;
-  const Scenario scenario(options);
+std::string run_skew(const Options& options, const std::vector<std::string>& candidates,
+                     const std::string& table) {
+  const study::Scenario scenario(options);
   report::ProgressBar bar;
   analysis::SkewQuestion question{.path = options.inputs[0],
                                   .encoding = options.encoding,
                                   .spelling = options.spelling,
                                   .progress = [&](double done) { bar.show("Reading", done); },
-                                  .keys = options.skew.keys,
+                                  .keys = candidates,
                                   .map = map_of(scenario.settle(nullptr), table),
                                   .earlier_map = map_of(scenario.described(), table)};
   if (question.earlier_map->owners == question.map.owners) question.earlier_map.reset();
@@ -45,21 +45,23 @@ class SkewCommand final : public Command {
               .value = "COLUMN[,COLUMN]",
               .meaning = "A candidate primary index; repeat it to compare several",
               .required = true},
-             options_.skew.keys);
+             keys_);
     add_json(list, options_);
     list.add({.name = "--table",
               .value = "NAME",
               .meaning = "Print the first key's amp_rows as TOML for this table",
               .excludes = "--json"},
-             options_.skew.table);
+             table_);
     add_table_options(list, options_);
-    add_system_options(list, options_.system);
-    add_what_if_options(list, options_.system);
+    add_system_options(list, options_);
+    add_what_if_options(list, options_);
   }
-  Answer run() override { return {run_skew(options_)}; }
+  Answer run() override { return {run_skew(options_, keys_, table_)}; }
 
  private:
   Options options_;
+  std::vector<std::string> keys_;
+  std::string table_;
 };
 
 const Registered kCommand(

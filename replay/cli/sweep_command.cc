@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "replay/cli/study.h"
+#include "replay/cli/shared_options.h"
 #include "replay/planning/grid.h"
 #include "replay/planning/runs_text.h"
+#include "replay/study/study.h"
 
 namespace ampflow::cli {
 namespace {
@@ -14,15 +15,16 @@ class SweepCommand final : public Command {
     list.add({.name = "--vary",
               .value = "KEY=V1,V2,...",
               .meaning = "A setting and its values; several make a grid",
-              .required = true},
+              .required = true,
+              .takes_setting = true},
              lists_);
-    list.add({"--goal", "GOAL", "Such as \"response_s.p95<=10\"; exit with 1 if any run misses it"},
-             options_.goals);
-    options_.describe(list, "Write sweep.json and sweep.html here, and resume from what is there");
+    add_replay_options(list, options_,
+                       {.of_goal = "exit with 1 if any run misses it",
+                        .of_out = "Write sweep.json and sweep.html here, and resume from what is there"});
   }
 
   Answer run() override {
-    return Study::conduct("sweep", options_, [&](Study& study) -> Answer {
+    return study::Study::conduct("sweep", options_, [&](study::Study& study) -> Answer {
       const planning::Grid grid(lists_, options_.encoding);
       const planning::Json runs = study.replayer()(grid.points);
       return {study.report({{"varied", grid.keys}, {"runs", runs}}, planning::runs_text(runs)),
@@ -31,12 +33,12 @@ class SweepCommand final : public Command {
   }
 
  private:
-  StudyOptions options_;
+  Options options_;
   std::vector<std::string> lists_;
 };
 
 const Registered kCommand(
-    {.place = 30,
+    {.place = 50,
      .name = "sweep",
      .purpose = "Replay under each of several settings, side by side",
      .examples = "  ampflow sweep day.aft --system day.toml --vary awt.total=80,120 --vary "

@@ -2,11 +2,12 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "replay/cli/command.h"
-#include "replay/cli/scenario.h"
+#include "replay/cli/shared_options.h"
 #include "replay/engine/layout.h"
 #include "replay/engine/simd_target.h"
 #include "replay/report/wording.h"
+#include "replay/study/host.h"
+#include "replay/study/scenario.h"
 
 namespace ampflow::cli {
 
@@ -14,9 +15,9 @@ namespace {
 
 std::string run_topology(const Options& options) {
   using report::counted;
-  const std::string simd = engine::choose_simd_target(options.host.simd);
-  const numa::Topology topology = load_topology(options.host);
-  const System system(Scenario(options).settle(nullptr), {});
+  const study::Host host(options.host);
+  const numa::Topology& topology = host.topology;
+  const System system(study::Scenario(options).settle(nullptr), {});
   const std::vector<engine::Placement> placements = engine::lay_out(system, topology, options.host.threads);
 
   nlohmann::ordered_json workers;
@@ -39,7 +40,7 @@ std::string run_topology(const Options& options) {
   if (options.json) {
     const nlohmann::ordered_json json = {
         {"numa_nodes", topology.domains().size()}, {"cores", topology.cores()},
-        {"pinned", topology.is_this_machine()},    {"simd", simd},
+        {"pinned", topology.is_this_machine()},    {"simd", host.simd},
         {"simd_targets", engine::simd_targets()},  {"workers", workers}};
     return json.dump(2) + "\n";
   }
@@ -47,7 +48,7 @@ std::string run_topology(const Options& options) {
       "Host    {} and {}, {}\nSIMD    {} (this machine runs {})\nSystem  {} with {}\n\n{}",
       counted(topology.domains().size(), "NUMA node"), counted(topology.cores(), "core"),
       topology.is_this_machine() ? "each arena pinned to its NUMA node" : "made up, so nothing is pinned",
-      simd, fmt::join(engine::simd_targets(), ", "), counted(system.nodes.size(), "node"),
+      host.simd, fmt::join(engine::simd_targets(), ", "), counted(system.nodes.size(), "node"),
       counted(system.amps, "AMP"), report::table(rows, 0));
 }
 
@@ -55,9 +56,9 @@ class TopologyCommand final : public Command {
  public:
   void describe(OptionList& list) override {
     add_json(list, options_);
-    add_system_options(list, options_.system);
-    add_what_if_options(list, options_.system);
-    add_host_options(list, options_.host);
+    add_system_options(list, options_);
+    add_what_if_options(list, options_);
+    add_host_options(list, options_);
   }
   Answer run() override { return {run_topology(options_)}; }
 

@@ -14,11 +14,6 @@
 namespace ampflow::cli {
 namespace {
 
-bool wants_csv(const Options& options) {
-  if (options.format != TraceFormat::kByName) return options.format == TraceFormat::kCsv;
-  return lower_case(options.out).ends_with(".csv");
-}
-
 template <class Writer>
 std::uint64_t copy_requests(traces::Trace& trace, Writer writer, report::ProgressBar& bar,
                             traces::Anonymizer* anonymizer) {
@@ -37,8 +32,8 @@ std::uint64_t copy_requests(traces::Trace& trace, Writer writer, report::Progres
   return copied;
 }
 
-std::string checked_path(const Options& options) {
-  if (!wants_csv(options) && options.out == "-" && isatty(STDOUT_FILENO) != 0) {
+std::string checked_path(const Options& options, bool as_csv) {
+  if (!as_csv && options.out == "-" && isatty(STDOUT_FILENO) != 0) {
     throw InputError({.where = "-o -",
                       .what = "a binary trace cannot be shown on a terminal",
                       .fix = "name a file, pipe it on, or add --format csv"});
@@ -57,8 +52,22 @@ std::string checked_path(const Options& options) {
 
 }  // namespace
 
-TraceOutput::TraceOutput(const Options& options)
-    : options_(options), as_csv_(wants_csv(options)), file_(checked_path(options)) {}
+void add_trace_output(OptionList& list, Options& options, TraceFormat& format, bool required) {
+  list.add({.name = "-o,--out",
+            .value = "FILE",
+            .meaning = "F.aft or F.csv; - is standard output",
+            .required = required},
+           options.out);
+  list.add_choice(
+      {.name = "--format", .meaning = "The default is csv for a name that ends in .csv, or else aft"}, format,
+      {{"aft", TraceFormat::kAft}, {"csv", TraceFormat::kCsv}});
+}
+
+TraceOutput::TraceOutput(const Options& options, TraceFormat format)
+    : options_(options),
+      as_csv_(format == TraceFormat::kByName ? lower_case(options.out).ends_with(".csv")
+                                             : format == TraceFormat::kCsv),
+      file_(checked_path(options, as_csv_)) {}
 
 void TraceOutput::write(traces::Trace& trace, report::ProgressBar& bar, traces::Anonymizer* anonymizer) {
   const auto sink = [&](std::string_view bytes) { file_.write(bytes); };
@@ -67,8 +76,7 @@ void TraceOutput::write(traces::Trace& trace, report::ProgressBar& bar, traces::
   const std::uint64_t requests =
       as_csv_ ? copy_requests(trace, report::TraceCsvWriter(file_, names, facts.origin_day), bar, anonymizer)
               : copy_requests(trace, traces::aft::Writer(sink, names, facts), bar, anonymizer);
-  file_.close();
-  file_.publish();
+  file_.commit();
   bar.wipe();
   std::cerr << fmt::format("Wrote {} to {}.\n", report::counted(requests, "request"),
                            options_.out == "-" ? "standard output" : printable(options_.out));

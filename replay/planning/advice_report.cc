@@ -80,7 +80,7 @@ std::string conclusion(const Advice& advice) {
 std::string workloads_text(const std::vector<Effect::Workload>& workloads) {
   constexpr std::size_t kShown = 3;
   std::vector<std::string> parts;
-  for (const Effect::Workload& workload : std::span(workloads).first(std::min(workloads.size(), kShown))) {
+  for (const Effect::Workload& workload : report::first_few(workloads, kShown)) {
     parts.push_back(fmt::format("{} {:+.0f}% (p95 {} to {})", workload.name, 100 * workload.change(),
                                 duration(workload.before.p95_s), duration(workload.after.p95_s)));
   }

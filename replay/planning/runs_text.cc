@@ -27,6 +27,9 @@ constexpr auto kTimes = std::to_array<Column>({{"mean", "/response_s/mean"},
                                                {"no AWTs", "/awt/saturated_s"},
                                                {"slip", "/session_wait_s/max"},
                                                {"span", "/makespan_s"}});
+constexpr const char* kLegend =
+    "  mean, p95, max: response times. no AWTs: the worst AMP's time without. slip: how far a session\n"
+    "  fell behind the trace. span: from the first arrival to the last response.\n";
 
 std::string value_text(const Json& value) {
   constexpr std::size_t kShownBytes = 40;
@@ -111,7 +114,7 @@ std::string runs_text(const Json& runs) {
   const auto replayed = std::ranges::find_if(runs, [](const Json& run) { return run.contains("result"); });
   std::vector<Row> rows = {heading_of(replayed == runs.end() ? runs.at(0) : *replayed)};
   for (const Json& run : runs) rows.push_back(row_of(run, rows.front().size()));
-  return report::table(rows, 0) + reasons(runs);
+  return report::table(rows, 0) + kLegend + reasons(runs);
 }
 
 }  // namespace ampflow::planning

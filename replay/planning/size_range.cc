@@ -88,9 +88,11 @@ std::vector<double> ascending_values(double low, double high, bool whole) {
 }  // namespace
 
 SizeRange::SizeRange(const std::string& range, Prefer prefer)
-    : key(traces::parse_assignment("--vary", range).key), ends(trimmed(range.substr(range.rfind('=') + 1))) {
+    : ends(trimmed(range.substr(range.rfind('=') + 1))) {
   const std::size_t dots = ends.find("..");
-  if (dots == std::string::npos) refuse(range, "this is not KEY=LO..HI");
+  if (dots == std::string::npos || range.find('=') == std::string::npos)
+    refuse(range, "this is not KEY=LO..HI");
+  key = traces::parse_assignment("--vary", range).key;
   const std::optional<double> low = checked(key, ends.substr(0, dots)).as_number;
   const std::optional<double> high = checked(key, ends.substr(dots + 2)).as_number;
   if (!low || !high) refuse(range, "the ends of the range are not numbers");

@@ -200,11 +200,12 @@ void lower_priorities(const Case& found, Remedies& remedies) {
 void move_culprits(const Case& found, Remedies& remedies) {
   constexpr std::size_t kLevels = 3;
   if (found.windowed || found.names.workloads.size() == 1) return;
+  std::string cost =
+      "It starts that much later, which is not counted as waiting. Past the end of the input it meets no "
+      "other work.";
+  if (found.settings.replay.arrival_rate != 1) cost += " shift_s is divided by replay.arrival_rate.";
   for (const std::string& name : found.culprits) {
-    Remedy& remedy =
-        remedies.emplace_back(Remedy{"move",
-                                     "It starts that much later, which is not counted as waiting. Past the "
-                                     "end of the input it meets no other work."});
+    Remedy& remedy = remedies.emplace_back(Remedy{"move", cost});
     for (const int minutes : {1, 5, 15, 60, 120, 240, 480, 720}) {
       if (remedy.levels.size() == kLevels || minutes * 60 < found.episode_s / 2) continue;
       remedy.add(fmt::format("Start {} {} later", name,

@@ -14,24 +14,17 @@ namespace {
 
 constexpr std::size_t kLinesShown = 5;
 
-std::string stamp(const Summary& summary, Nanos at_ns) {
-  return WallClock(summary.input.origin_day, std::max<Nanos>(0, at_ns)).to_second();
-}
-
 std::string span_text(const Summary& summary, Nanos from_ns, Nanos until_ns) {
-  return until_ns == kNever ? fmt::format("from {} on", stamp(summary, from_ns))
+  return until_ns == kNever ? fmt::format("from {} on", summary.stamp(from_ns))
                             : fmt::format("for {} from {}", duration(to_seconds(until_ns - from_ns)),
-                                          stamp(summary, from_ns));
+                                          summary.stamp(from_ns));
 }
 
 // A sentence for each of the first few.
-std::string listed(const auto& items, const auto& sentence) {
-  std::string text;
-  for (std::size_t index = 0; index < std::min(items.size(), kLinesShown); ++index)
-    text += wrapped(sentence(items[index]));
-  return items.size() > kLinesShown
-             ? text + fmt::format("And {} more like these.\n", items.size() - kLinesShown)
-             : text;
+void list(const auto& items, std::vector<std::string>& remarks, const auto& sentence) {
+  std::ranges::transform(first_few(items, kLinesShown), std::back_inserter(remarks), sentence);
+  if (items.size() > kLinesShown)
+    remarks.push_back(fmt::format("And {} more like these.", items.size() - kLinesShown));
 }
 
 std::string stop_sentence(const Summary& summary, const Stop& stop) {
@@ -52,7 +45,7 @@ std::string stop_sentence(const Summary& summary, const Stop& stop) {
 
 std::string memory_sentence(const Summary& summary, const NodePeaks::Memory& memory) {
   const std::string where = fmt::format("on node {}, in the period from {}", memory.node,
-                                        stamp(summary, summary.score.nodes[memory.node].awts_max_period_ns));
+                                        summary.stamp(summary.score.nodes[memory.node].awts_max_period_ns));
   if (memory.nodes_low == 0)
     return fmt::format("Free memory was least {}: {:.0f} MB.", where, memory.free_mb);
   return fmt::format(
@@ -73,7 +66,7 @@ void note_faults(const Summary& summary, std::vector<std::string>& notes) {
   if (missed > 0) {
     notes.push_back(fmt::format(
         "{} fell outside the replay, which ran from {} to {}. Seconds count from the midnight before it.",
-        counted(missed, "fault"), stamp(summary, outcome.first_arrival_ns), stamp(summary, outcome.end_ns)));
+        counted(missed, "fault"), summary.stamp(outcome.first_arrival_ns), summary.stamp(outcome.end_ns)));
   }
   const auto has = [&](Fault::Part part) {
     return std::ranges::count(system.faults, part, &Fault::part) > 0;
@@ -120,34 +113,32 @@ Nanos stopped_ns(const Outcome& outcome) {
   return sum_ns;
 }
 
-std::string outages_text(const Summary& summary) {
+void remark_on_outages(const Summary& summary, std::vector<std::string>& remarks) {
   const Outcome& outcome = summary.score.outcome;
-  std::string text = listed(summary.system.faults, [&](const Fault& fault) {
+  list(summary.system.faults, remarks, [&](const Fault& fault) {
     return fmt::format("{} was down {}.", part_name(fault),
                        span_text(summary, fault.from_ns, fault.until_ns));
   });
-  text += listed(outcome.stops, [&](const Stop& stop) { return stop_sentence(summary, stop); });
-  text += listed(outcome.catch_ups, [&](const CatchUp& one) {
+  list(outcome.stops, remarks, [&](const Stop& stop) { return stop_sentence(summary, stop); });
+  list(outcome.catch_ups, remarks, [&](const CatchUp& one) {
     return fmt::format("AMP {} caught up on the writes that it had missed {}.", one.amp,
                        span_text(summary, one.from_ns, one.until_ns));
   });
-  return text.empty() ? "" : text + "\n";
 }
 
-std::string nodes_and_moves_text(const Summary& summary) {
+void remark_on_nodes_and_moves(const Summary& summary, std::vector<std::string>& remarks) {
   const NodePeaks peaks(summary.system, summary.score);
-  std::string text;
   for (const Resource resource : {kDisk, kBynet}) {
     if (!summary.system.limited[resource]) continue;
-    text += fmt::format("The busiest node used {:.0f}% of its {} bandwidth over one period.\n",
-                        100 * peaks.busy[resource], resource == kDisk ? "disk" : "BYNET");
+    remarks.push_back(fmt::format("The busiest node used {:.0f}% of its {} bandwidth over one period.",
+                                  100 * peaks.busy[resource], resource == kDisk ? "disk" : "BYNET"));
   }
-  if (peaks.memory) text += wrapped(memory_sentence(summary, *peaks.memory));
-  return text + listed(summary.score.table_moves, [&](const RequestResult& move) {
-           return fmt::format("The table {} was moving to the new map {}.",
-                              excerpt(summary.names.tables[move.moved_table]),
-                              span_text(summary, move.start_ns, move.end_ns));
-         });
+  if (peaks.memory) remarks.push_back(memory_sentence(summary, *peaks.memory));
+  list(summary.score.table_moves, remarks, [&](const RequestResult& move) {
+    return fmt::format("The table {} was moving to the new map {}.",
+                       excerpt(summary.names.tables[move.moved_table]),
+                       span_text(summary, move.start_ns, move.end_ns));
+  });
 }
 
 std::vector<std::string> condition_notes(const Summary& summary) {

@@ -30,9 +30,9 @@ std::string part_name(const Fault& fault);
 // Between the first arrival and the last response.
 Nanos stopped_ns(const Outcome& outcome);
 
-// These are empty if there is nothing to say.
-std::string outages_text(const Summary& summary);
-std::string nodes_and_moves_text(const Summary& summary);
+// These add paragraphs, if there is something to say.
+void remark_on_outages(const Summary& summary, std::vector<std::string>& remarks);
+void remark_on_nodes_and_moves(const Summary& summary, std::vector<std::string>& remarks);
 // Settings that had no effect, or not the one that may be expected.
 std::vector<std::string> condition_notes(const Summary& summary);
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/time.h"
-#include "replay/report/output_folder.h"
+#include "replay/report/output_file.h"
 
 namespace ampflow::report {
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/text.h"
+#include "replay/report/wording.h"
 #include "traces/settings/setting.h"
 
 namespace ampflow::report {
@@ -77,9 +78,9 @@ std::vector<std::string> idle_setting_notes(const Settings& settings, const Trac
   std::vector<std::string> notes;
   notes.reserve(keys_by_reason.size());
   for (const auto& [reason, keys] : keys_by_reason) {
-    notes.push_back(fmt::format(
-        "{}{} changed nothing, as {}.", fmt::join(std::span(keys).first(std::min(keys.size(), kShown)), ", "),
-        keys.size() > kShown ? fmt::format(" and {} more", keys.size() - kShown) : "", reason));
+    notes.push_back(fmt::format("{}{} changed nothing, as {}.", fmt::join(first_few(keys, kShown), ", "),
+                                keys.size() > kShown ? fmt::format(" and {} more", keys.size() - kShown) : "",
+                                reason));
   }
   return notes;
 }

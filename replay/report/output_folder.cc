@@ -1,79 +1,48 @@
 #include "replay/report/output_folder.h"
 
-#include <algorithm>
+#include <sys/file.h>
 
-#include <fmt/format.h>
-#include <unistd.h>
+#include <algorithm>
 
 #include "core/input_error.h"
 #include "core/text.h"
 
 namespace ampflow::report {
+namespace {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+// Until it is closed, other runs wait for their turn.
+traces::File locked(const fs::path& folder) {
+  traces::File lock(std::fopen(folder.c_str(), "r"));
+  if (lock) flock(fileno(lock.get()), LOCK_EX);
+  return lock;
+}
+
+bool is_meant_as_file(const fs::path& path) {
   std::error_code missing;
-  if (path_ == "-") {
-    path_ = "standard output";
-    file_.reset(fdopen(dup(STDOUT_FILENO), "wb"));
-  } else if (fs::is_other(path_, missing)) {
-    file_.reset(std::fopen(path_.c_str(), "wb"));
-  } else {
-    if (fs::is_symlink(path_, missing) && fs::exists(path_, missing)) path_ = fs::canonical(path_);
-    partial_path_ = path_.parent_path() / fmt::format(".{}.{}.partial", path_.filename().string(), getpid());
-    file_.reset(std::fopen(partial_path_.c_str(), "wb"));
+  if (fs::exists(path, missing)) return !fs::is_directory(path, missing);
+  const std::string ending = lower_case(path.extension().string());
+  return path == "-" || ending == ".html" || ending == ".json" || ending == ".csv";
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(fs::path folder, std::vector<std::string> inputs)
+    : folder_(std::move(folder)), inputs_(std::move(inputs)) {
+  if (is_meant_as_file(folder_)) {
+    throw InputError({.where = printable(folder_.string()),
+                      .what = "a result is several files, so --out takes a folder",
+                      .fix = "write it like --out results; --json prints the figures alone"});
   }
-  if (!file_) fail();
-}
-
-OutputFile::~OutputFile() {
-  std::error_code already_published;
-  fs::remove(partial_path_, already_published);
-}
-
-void OutputFile::fail() const {
-  throw InputError({.where = printable(path_.string()),
-                    .what = "cannot write it: " + traces::last_os_error(),
-                    .fix = "choose a place that you may write to and that has free space"});
-}
-
-void OutputFile::write(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) fail();
-}
-
-void OutputFile::close() {
-  if (std::fclose(file_.release()) != 0) fail();
-}
-
-void OutputFile::publish() {
-  if (!partial_path_.empty() && std::rename(partial_path_.c_str(), path_.c_str()) != 0) fail();
-}
-
-void refuse_to_replace(const fs::path& path, std::span<const std::string> inputs, const std::string& fix) {
   std::error_code missing;
-  const auto is_it = [&](const std::string& input) {
-    return fs::equivalent(input == "-" ? "/dev/stdin" : input, path, missing);
-  };
-  if (path == "-" || !(fs::is_directory(path, missing) || std::ranges::any_of(inputs, is_it))) return;
-  throw InputError(
-      {.where = printable(path.string()), .what = "a result would replace this input or folder", .fix = fix});
-}
-
-OutputFolder::OutputFolder(fs::path folder, std::span<const std::string> inputs)
-    : folder_(std::move(folder)), inputs_(inputs) {
-  std::error_code error;
-  if (std::ranges::any_of(inputs,
-                          [&](const std::string& input) { return fs::equivalent(input, folder_, error); })) {
+  if (std::ranges::any_of(
+          inputs_, [&](const std::string& input) { return fs::equivalent(input, folder_, missing); })) {
     throw InputError({.where = printable(folder_.string()),
                       .what = "this is also an input, so the results would be read as part of it next time",
                       .fix = "give --out another folder, which may be inside this one"});
   }
-  created_ = fs::create_directories(folder_, error);
-  if (!error) return;
-  throw InputError({.where = printable(folder_.string()),
-                    .what = "cannot make this folder: " + error.message(),
-                    .fix = "give --out a folder that you may write to"});
+  make();
 }
 
 OutputFolder::~OutputFolder() {
@@ -82,15 +51,43 @@ OutputFolder::~OutputFolder() {
   if (created_) fs::remove(folder_, not_empty);
 }
 
-OutputFile& OutputFolder::add(const std::string& name) {
-  const fs::path path = folder_ / name;
-  refuse_to_replace(path, inputs_, "give --out another folder");
-  return files_.emplace_back(path);
+void OutputFolder::make() {
+  std::error_code error;
+  if (fs::create_directories(folder_, error)) created_ = true;
+  if (!error) return;
+  throw InputError({.where = printable(folder_.string()),
+                    .what = "cannot make this folder: " + error.message(),
+                    .fix = "give --out a folder that you may write to"});
+}
+
+fs::path OutputFolder::path(const std::string& name) const {
+  refuse_to_replace(folder_ / name, inputs_, "give --out another folder");
+  return folder_ / name;
+}
+
+OutputFile& OutputFolder::add(const std::string& name) { return files_.emplace_back(path(name)); }
+
+void OutputFolder::refuse_files_of_others() const {
+  const traces::File lock = locked(folder_);
+  std::error_code missing;
+  if (fs::exists(files_.back().path(), missing)) return;
+  for (const OutputFile& file : files_) {
+    if (!fs::is_regular_file(file.path(), missing) || fs::is_empty(file.path(), missing)) continue;
+    throw InputError({.where = printable(file.path().string()),
+                      .what = "a result would replace this file, and with no " +
+                              files_.back().path().filename().string() +
+                              " beside it, it may not be an earlier one",
+                      .fix = "give --out another folder, or remove the file"});
+  }
 }
 
 void OutputFolder::commit() {
-  for (OutputFile& file : files_) file.close();
-  for (OutputFile& file : files_) file.publish();
+  make();  // again, as another run that made it and failed has removed it
+  std::vector<OutputFile*> files;
+  files.reserve(files_.size());
+  for (OutputFile& file : files_) files.push_back(&file);
+  const traces::File lock = locked(folder_);
+  OutputFile::commit_together(files);
 }
 
 }  // namespace ampflow::report

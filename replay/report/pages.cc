@@ -15,7 +15,7 @@ using Column = analysis::Timeline::Column;
 
 // These keep a page small whatever the input.
 constexpr std::size_t kWorkloadsShown = 40;
-constexpr std::size_t kSentencesShown = 200;
+constexpr std::size_t kAssumptionsShown = 200;
 constexpr std::size_t kNameBytesShown = 64;
 
 // With every < escaped, nothing in it can end the element that holds it.
@@ -92,6 +92,9 @@ Json timeline_json(const analysis::Replayed& replayed, const analysis::Timeline&
   Json episodes = Json::array();
   for (const analysis::Episode& episode : replayed.score.saturation.episodes)
     episodes.push_back({since_1970_s(episode.span.from_ns), since_1970_s(episode.span.to_ns)});
+  Json gaps = Json::array();
+  for (const analysis::Timeline::Gap& gap : timeline.gaps())
+    gaps.push_back({{"at_s", since_1970_s(gap.at_ns)}, {"behind_s", to_seconds(gap.behind_ns)}});
   Json types = Json::object();
   for (int type = 0; type < kWorkTypes; ++type) {
     if (replayed.score.work_type_max[kWorkTypeNumber[type]] > 0)
@@ -108,6 +111,7 @@ Json timeline_json(const analysis::Replayed& replayed, const analysis::Timeline&
   const int rows = (system.amps + timeline.amps_per_row() - 1) / timeline.amps_per_row();
   return {{"start_s", since_1970_s(timeline.start_ns())},
           {"width_s", to_seconds(timeline.width_ns())},
+          {"gaps", gaps},
           {"episodes_s", episodes},
           {"limits",
            {{"total", awt.total},
@@ -122,11 +126,6 @@ Json timeline_json(const analysis::Replayed& replayed, const analysis::Timeline&
            {{"amps", system.amps},
             {"amps_per_row", timeline.amps_per_row()},
             {"cells", cells_text(timeline, rows)}}}};
-}
-
-std::vector<std::string> first_sentences(std::vector<std::string> sentences) {
-  sentences.resize(std::min(sentences.size(), kSentencesShown));
-  return sentences;
 }
 
 }  // namespace
@@ -147,18 +146,20 @@ std::string report_page(const Summary& summary, const Json& json, const analysis
   shorten_names(data);
 
   const Verdict verdict(replayed);
-  std::vector<std::string> assumptions = first_sentences(assumed(summary));
+  std::vector<std::string> remarks = opening_remarks(summary);
+  std::ranges::move(closing_remarks(summary), std::back_inserter(remarks));
+  std::vector<std::string> assumptions = assumed(summary);
+  assumptions.resize(std::min(assumptions.size(), kAssumptionsShown));
   assumptions.emplace_back(
       "Messages, queues, flow control and the sharing of CPU follow ampflow's model. Its page docs/model.md "
-      "says "
-      "which rules Teradata documents and which are assumed.");
+      "says which rules Teradata documents and which are assumed.");
   data.update(
       {{"verdict",
         {{"title", verdict.title}, {"when", verdict.when}, {"who", verdict.who}, {"advice", verdict.advice}}},
        {"doubt", doubt(summary)},
        {"heading", heading(summary)},
        {"goals", json.value("goals", Json())},
-       {"remarks", first_sentences(remarks(summary))},
+       {"remarks", remarks},
        {"assumptions", assumptions},
        {"timeline", timeline_json(replayed, timeline)}});
   return page(data, assets::kReportScript);

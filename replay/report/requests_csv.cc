@@ -9,10 +9,9 @@ RequestsCsv::RequestsCsv(OutputFile& file, const TraceNames& names, std::int64_t
     : csv_(file), names_(names), origin_day_(origin_day) {
   csv_.plain(
       "QueryID,SessionID,UserName,AppID,QueryBand,WDName,Status,StartTime,FirstStepTime,FirstRespTime,"
-      "ResponseTime,"
-      "SessionWaitTime,DelayTime,AWTWaitTime,FlowCtlWaitTime,LockWaitTime,NumOfActiveAMPs,AMPCPUTime,"
-      "MaxAMPCPUTime,"
-      "ReqAWTTime,MaxReqAWTTime,MinReqAWTTime,MaxReqAWTTimeAmpNum,OutageWaitTime,NumSteps,MaxCPUAmpNumber");
+      "ResponseTime,SessionWaitTime,DelayTime,AWTWaitTime,FlowCtlWaitTime,LockWaitTime,NumOfActiveAMPs,"
+      "AMPCPUTime,MaxAMPCPUTime,ReqAWTTime,MaxReqAWTTime,MinReqAWTTime,MaxReqAWTTimeAmpNum,OutageWaitTime,"
+      "NumSteps,MaxCPUAmpNumber");
   csv_.end_row();
 }
 

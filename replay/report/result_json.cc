@@ -74,7 +74,7 @@ Json saturation_json(const Replayed& replayed) {
     episodes.push_back(episode_json(episode, replayed.origin_day));
   const std::vector<int> amps = score.saturated_amps();
   Json worst = Json::array();
-  for (const int amp : std::span(amps).first(std::min(amps.size(), kWorstAmpsListed))) {
+  for (const int amp : first_few(amps, kWorstAmpsListed)) {
     worst.push_back({{"amp", amp}, {"saturated_s", to_seconds(score.amps[amp].saturated_ns)}});
   }
   return {{"amps", amps.size()},

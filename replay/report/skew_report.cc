@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
+#include "replay/report/result_json.h"
 #include "replay/report/wording.h"
 #include "traces/settings/setting.h"
 
@@ -61,12 +62,12 @@ std::string heaviest_values(const SkewQuestion& question, const KeySkew& key) {
                              counted(key.untracked_rows_max, "row")));
 }
 
-nlohmann::ordered_json json_of(const SkewQuestion& question, const KeySkew& key) {
-  nlohmann::ordered_json json = {{"key", key.columns}, {"rows", key.rows}, {"skew", key.skew()}};
+Json json_of(const SkewQuestion& question, const KeySkew& key) {
+  Json json = {{"key", key.columns}, {"rows", key.rows}, {"skew", key.skew()}};
   if (question.earlier_map)
     json["expansion"] = {{"from_amps", question.earlier_map->amps}, {"rows_moved", key.rows_moved}};
   json["values_exact"] = key.untracked_rows_max == 0;
-  json["heaviest"] = nlohmann::json::array();
+  json["heaviest"] = Json::array();
   for (const HeavyValue& value : key.heaviest) {
     json["heaviest"].push_back({{"value", value.text},
                                 {"rows", value.rows},
@@ -89,11 +90,10 @@ std::string skew_text(const SkewQuestion& question, std::span<const KeySkew> key
 }
 
 std::string skew_json(const SkewQuestion& question, std::span<const KeySkew> keys) {
-  nlohmann::ordered_json json = json_of(question, keys[0]);
-  json["other_keys"] = nlohmann::json::array();
+  Json json = json_of(question, keys[0]);
+  json["other_keys"] = Json::array();
   for (const KeySkew& key : keys.subspan(1)) json["other_keys"].push_back(json_of(question, key));
-  // A long value may have been cut inside a character.
-  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  return json_text(json);
 }
 
 std::string skew_toml(const std::string& table_name, const KeySkew& key) {

@@ -4,34 +4,28 @@
 
 #include "core/limits.h"
 #include "core/memory_rules.h"
-#include "replay/report/sawt_csv.h"
 
 namespace ampflow::report {
 
-SpmaCsv::SpmaCsv(OutputFile& file, const System& system, std::int64_t origin_day)
-    : csv_(file), system_(system), origin_day_(origin_day) {
+SpmaCsv::SpmaCsv(OutputFile& file, const System& system) : csv_(file), system_(system) {
   csv_.plain(
       "TheDate,TheTime,Secs,NodeID,Vproc1,NCPUs,CPUUExec,CPUUServ,CPUIoWait,CPUIdle,DiskKB,BynetKB,AwtInuse,"
       "NodeAwtInuseMax,MemFreeKB,MemFreeMinKB,MemAlert");
   csv_.end_row();
 }
 
-void SpmaCsv::period_ended(const Period& period) {
-  for (std::int64_t repeat = 1; repeat <= period.repeats; ++repeat) {
-    const std::string stamp =
-        resusage_stamp(origin_day_, period.start_ns + repeat * system_.interval_ns, system_.interval_ns);
-    for (int node = 0; node < std::ssize(system_.nodes); ++node) {
-      const NodeSample& sample = period.nodes[node];
-      csv_.plain(stamp);
-      csv_.integer(node);
-      csv_.integer(sample.amps);
-      write_cpu(system_.nodes[node], sample);
-      for (const Resource resource : {kDisk, kBynet}) csv_.integer(round_nanos(sample.kb(resource)));
-      csv_.integer(sample.awts_inuse);
-      csv_.integer(sample.awts_inuse_max);
-      write_memory(system_.nodes[node], sample);
-      csv_.end_row();
-    }
+void SpmaCsv::write(std::string_view stamp, std::span<const NodeSample> nodes) {
+  for (int node = 0; node < std::ssize(system_.nodes); ++node) {
+    const NodeSample& sample = nodes[node];
+    csv_.plain(stamp);
+    csv_.integer(node);
+    csv_.integer(sample.amps);
+    write_cpu(system_.nodes[node], sample);
+    for (const Resource resource : {kDisk, kBynet}) csv_.integer(round_nanos(sample.kb(resource)));
+    csv_.integer(sample.awts_inuse);
+    csv_.integer(sample.awts_inuse_max);
+    write_memory(system_.nodes[node], sample);
+    csv_.end_row();
   }
 }
 

@@ -6,11 +6,12 @@
 namespace ampflow::report {
 
 // A row for each node and period, with the columns of DBC.ResUsageSPMA where it has them.
-class SpmaCsv final : public Observer {
+class SpmaCsv {
  public:
-  SpmaCsv(OutputFile& file, const System& system, std::int64_t origin_day);
+  SpmaCsv(OutputFile& file, const System& system);
 
-  void period_ended(const Period& period) override;
+  // `stamp` is the cells TheDate, TheTime and Secs.
+  void write(std::string_view stamp, std::span<const NodeSample> nodes);
   void finish() { csv_.flush(); }
 
  private:
@@ -19,7 +20,6 @@ class SpmaCsv final : public Observer {
 
   CsvWriter csv_;
   const System& system_;
-  std::int64_t origin_day_;
 };
 
 }  // namespace ampflow::report

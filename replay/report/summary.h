@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "replay/report/result_json.h"
+#include "replay/report/wording.h"
 
 namespace ampflow::report {
 
@@ -27,6 +28,8 @@ struct Summary {
   const TraceNames& names = replayed.names;
   const System& system = replayed.system;
   const analysis::Score& score = replayed.score;
+
+  [[nodiscard]] std::string stamp(Nanos at_ns) const { return report::stamp(input.origin_day, at_ns); }
 };
 
 Json summary_json(const Summary& summary);
@@ -35,7 +38,8 @@ std::string summary_text(const Summary& summary);
 // The parts of the text that the report shows too.
 std::vector<std::pair<std::string, std::string>> heading(const Summary& summary);
 std::string doubt(const Summary& summary);  // the verdict at two AWTs a request, or nothing
-std::vector<std::string> remarks(const Summary& summary);
+std::vector<std::string> opening_remarks(const Summary& summary);  // what went wrong, other than AWTs
+std::vector<std::string> closing_remarks(const Summary& summary);
 std::vector<std::string> assumed(const Summary& summary);
 
 }  // namespace ampflow::report

@@ -3,10 +3,7 @@
 
 #include <algorithm>
 
-#include "core/limits.h"
 #include "core/text.h"
-#include "replay/report/conditions.h"
-#include "replay/report/idle_settings.h"
 #include "replay/report/summary.h"
 #include "replay/report/verdict.h"
 #include "replay/report/wording.h"
@@ -21,24 +18,9 @@ constexpr std::size_t kAmpsShown = 3;
 constexpr std::size_t kHoldersShown = 3;
 constexpr std::size_t kWorkloadsShown = 15;
 
-std::string stamp(const Summary& summary, Nanos at_ns) {
-  return WallClock(summary.input.origin_day, at_ns).to_second();
-}
 std::string span_of(WideNanos ns) { return duration(to_seconds(ns)); }
 
 std::string name_cell(const std::string& name) { return printable(name.substr(0, 40)); }
-
-std::string system_words(const Settings& settings) {
-  std::vector<std::string> kinds;
-  for (const NodeKind& kind : settings.node_kinds()) {
-    const std::string cores =
-        kind.cores_per_node == limits::kCoresPerNode ? "" : " and " + counted(kind.cores_per_node, "core");
-    kinds.push_back(
-        fmt::format("{} of {}{}", counted(kind.nodes, "node"), counted(kind.amps_per_node, "AMP"), cores));
-  }
-  return fmt::format("{}: {} with {} AWTs each", fmt::join(kinds, ", "), counted(settings.amps(), "AMP"),
-                     settings.awt.total);
-}
 
 std::string opening(const Summary& summary) {
   const Verdict verdict(summary.replayed);
@@ -49,24 +31,13 @@ std::string opening(const Summary& summary) {
   return text;
 }
 
-std::string overload(const Summary& summary) {
-  const Outcome& outcome = summary.score.outcome;
-  if (!outcome.overloaded) return "";
-  return wrapped(fmt::format(
-             "This system cannot keep up. The replay was given up at {}, with {} of the {} that had arrived "
-             "unfinished. The figures below cover only those that ended, so they flatter it.",
-             stamp(summary, outcome.end_ns), grouped(summary.score.unfinished()),
-             counted(outcome.arrived, "request"))) +
-         "\n";
-}
-
 std::string episodes(const Summary& summary) {
   const analysis::Saturation& saturation = summary.score.saturation;
   Rows rows = {{"from", "to", "cause", "flow control", "AMPs", "worst AMP", "its time out"}};
   for (const std::size_t place : analysis::longest_episodes(saturation.episodes, kEpisodesShown)) {
     const analysis::Episode& episode = saturation.episodes[place];
     const std::optional<analysis::Cause> cause = summary.replayed.diagnosis.episodes[place].cause;
-    rows.push_back({stamp(summary, episode.span.from_ns), stamp(summary, episode.span.to_ns),
+    rows.push_back({summary.stamp(episode.span.from_ns), summary.stamp(episode.span.to_ns),
                     std::string(cause ? analysis::kCauseNames[*cause] : "-"),
                     std::string(analysis::kFlowControlNames[static_cast<int>(episode.flow_control)]),
                     grouped(episode.amps), fmt::to_string(episode.worst_amp), span_of(episode.saturated_ns)});
@@ -101,7 +72,7 @@ std::string saturation(const Summary& summary) {
   if (amps.empty()) return wrapped(peak);
 
   std::vector<std::string> worst;
-  for (const int amp : std::span(amps).first(std::min(amps.size(), kAmpsShown))) {
+  for (const int amp : first_few(amps, kAmpsShown)) {
     worst.push_back(fmt::format("{} (node {}) for {}", amp, summary.system.node_of(amp),
                                 span_of(score.amps[amp].saturated_ns)));
   }
@@ -109,9 +80,11 @@ std::string saturation(const Summary& summary) {
   text += wrapped(fmt::format("Longest without AWTs: AMP {}.", fmt::join(worst, ", AMP ")));
   text += wrapped(fmt::format("{} The longest queue was {}.", peak, counted(score.queue_max, "message")));
   if (score.flow_control_entries > 0) {
-    text += wrapped(fmt::format("Flow control lasted {} on the worst AMP, and messages were sent again {}.",
-                                span_of(score.worst_ns(&analysis::AmpScore::flow_control_ns)),
-                                counted(score.outcome.retries, "time")));
+    const std::uint64_t retries = score.outcome.retries;
+    text += wrapped(fmt::format(
+        "Flow control lasted {} on the worst AMP, and {}.",
+        span_of(score.worst_ns(&analysis::AmpScore::flow_control_ns)),
+        retries == 0 ? "turned no message away" : "messages were sent again " + counted(retries, "time")));
   }
   return text + holders(summary.replayed.diagnosis.overall.holders);
 }
@@ -163,41 +136,10 @@ std::string waits(const Summary& summary) {
   return table(rows);
 }
 
-std::string slip(const analysis::Score& score) {
-  // Less than this is the message latency of requests that the log shows as instant.
-  if (score.all.session_wait_max_ns < 10 * kMillisecond) return "";
-  return wrapped(fmt::format(
-      "Sessions fell {}behind the trace by up to {} ({} on average), which response times do not show.",
-      score.slip_is_growing ? "ever further " : "", span_of(score.all.session_wait_max_ns),
-      span_of(score.all.session_wait_ns / score.completed())));
-}
-
-std::string locks_and_loads(const Summary& summary) {
-  const Outcome& outcome = summary.score.outcome;
+std::string paragraphs(const std::vector<std::string>& remarks) {
   std::string text;
-  if (outcome.deadlocks > 0) {
-    text += fmt::format("Deadlocks aborted a request {}; each was sent again.\n",
-                        counted(outcome.deadlocks, "time"));
-  }
-  if (outcome.load_jobs_max > 0) {
-    text += fmt::format("At most {} ran at once, counting for {} on each AMP.\n",
-                        counted(outcome.load_jobs_max, "load job"), counted(outcome.load_awts_max, "AWT"));
-  }
-  if (summary.score.rejected > 0) {
-    text += fmt::format("The limits on utilities rejected {}, which response times do not show.\n",
-                        counted(summary.score.rejected, "job"));
-  }
+  for (const std::string& remark : remarks) text += wrapped(remark);
   return text;
-}
-
-std::string closing_remarks(const Summary& summary) {
-  return slip(summary.score) + locks_and_loads(summary) + nodes_and_moves_text(summary);
-}
-
-std::string notes(const Summary& summary) {
-  std::string text;
-  for (const std::string& note : assumed(summary)) text += "  - " + wrapped(note, "    ");
-  return text.empty() ? "" : "Assumed\n" + text + "\n";
 }
 
 std::string speed(const Summary& summary) {
@@ -212,48 +154,13 @@ std::string speed(const Summary& summary) {
 
 }  // namespace
 
-std::vector<std::pair<std::string, std::string>> heading(const Summary& summary) {
-  std::vector<std::pair<std::string, std::string>> lines = {
-      {"Input", fmt::format("{}, {} to {}", counted(summary.input.requests, "request"),
-                            stamp(summary, summary.input.first_arrival_ns),
-                            stamp(summary, summary.input.last_arrival_ns))},
-      {"System", system_words(summary.settings)}};
-  if (!summary.what_ifs.empty())
-    lines.emplace_back("What if", printable(fmt::to_string(fmt::join(summary.what_ifs, ", "))));
-  if (const analysis::Window& window = summary.replayed.window; !window.is_whole()) {
-    lines.emplace_back("Scored",
-                       fmt::format("{} that arrived{}{}", counted(summary.score.outcome.arrived, "request"),
-                                   window.from_ns > 0 ? " from " + stamp(summary, window.from_ns) : "",
-                                   window.to_ns < kNever ? " until " + stamp(summary, window.to_ns) : ""));
-  }
-  return lines;
-}
-
-std::string doubt(const Summary& summary) {
-  if (summary.at_two_awts == nullptr) return "";
-  return fmt::format(
-      "This is with 1 AWT for each request on each AMP, as the log does not show the number. With 2, {} The "
-      "p95 "
-      "response time was then {}.",
-      Verdict(*summary.at_two_awts).when, duration(summary.at_two_awts->score.all.response.percentile_s(95)));
-}
-
-std::vector<std::string> remarks(const Summary& summary) {
-  return unwrapped(overload(summary) + outages_text(summary) + closing_remarks(summary));
-}
-
-std::vector<std::string> assumed(const Summary& summary) {
-  std::vector<std::string> notes = summary.input.notes;
-  std::ranges::move(condition_notes(summary), std::back_inserter(notes));
-  std::ranges::move(idle_setting_notes(summary.settings, summary.names, summary.system.management.timetable),
-                    std::back_inserter(notes));
-  return notes;
-}
-
 std::string summary_text(const Summary& summary) {
-  return fmt::format("{}\n{}{}\n{}\n{}\n{}{}", opening(summary), overload(summary) + outages_text(summary),
-                     saturation(summary), responses(summary), waits(summary) + closing_remarks(summary),
-                     notes(summary), speed(summary));
+  const std::string troubles = paragraphs(opening_remarks(summary));
+  const std::vector<std::string> notes = assumed(summary);
+  return fmt::format("{}\n{}{}\n{}\n{}\n{}{}", opening(summary), troubles.empty() ? "" : troubles + "\n",
+                     saturation(summary), responses(summary),
+                     waits(summary) + paragraphs(closing_remarks(summary)),
+                     notes.empty() ? "" : "Assumed\n" + bulleted(notes) + "\n", speed(summary));
 }
 
 }  // namespace ampflow::report

@@ -52,6 +52,10 @@ std::string duration(double seconds) {
   return fmt::format("{:.1f} h", seconds / 3600);
 }
 
+std::string stamp(std::int64_t origin_day, Nanos at_ns) {
+  return WallClock(origin_day, std::max<Nanos>(0, at_ns)).to_second();
+}
+
 std::string wrapped(std::string_view text, std::string_view indent) {
   constexpr std::size_t kWidth = 100;
   std::string lines;
@@ -64,13 +68,10 @@ std::string wrapped(std::string_view text, std::string_view indent) {
   return fmt::format("{}{}\n", lines, text);
 }
 
-std::vector<std::string> unwrapped(std::string_view text) {
-  std::vector<std::string> paragraphs;
-  for (std::size_t end = 0; (end = text.find(".\n")) != std::string_view::npos; text.remove_prefix(end + 2)) {
-    const std::size_t begin = text.find_first_not_of('\n');
-    std::ranges::replace(paragraphs.emplace_back(text.substr(begin, end + 1 - begin)), '\n', ' ');
-  }
-  return paragraphs;
+std::string bulleted(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const std::string& note : notes) text += "  - " + wrapped(note, "    ");
+  return text;
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows, std::size_t text_columns) {

@@ -116,6 +116,30 @@ test("one saturated second on one AMP of 16,200 shows in a month, even on a phon
   assert.deepEqual(trouble, []);
 });
 
+test("stray dates do not squeeze the busy minutes out of the charts", async () => {
+  // A second of 1970, two minutes of 2026 whose second quarter is out of AWTs, and a second of 2069.
+  work.write("stray.csv", [
+    `${HEADER},origin_date`,
+    "early,0,etl,ANNA,all,,1,0.1,1970-01-01",
+    "a,1773648000,etl,ANNA,all,,120,0.1",
+    ...times(55, (n) => `q${n},1773648030,web,BEN,single,72,30,0`),
+    "late,3153599940,etl,ANNA,all,,1,0.1",
+  ]);
+  work.ampflow("replay stray.csv --out stray");
+  const { page, trouble } = await work.open("stray/report.html");
+  const red = await redExtent(page);
+  near(red.left, 31 / 122);
+  near(red.right, 61 / 122);
+  await drag(page.locator(".u-over").first(), 16 / 122, 76 / 122);
+  assert.match(
+    (await page.locator("output").textContent()) ?? "",
+    /2026-03-16 08:00:1[45]\.\d+ to 2026-03-16 08:01:1[45]/,
+  );
+  await page.getByRole("button", { name: "Zoom" }).click();
+  near((await redExtent(page)).right, 2 / 3);
+  assert.deepEqual(trouble, []);
+});
+
 test("names stay text", async () => {
   const names = ["</script><b id=x>", "<!--<script>", "<img src=//example.invalid/a onerror=alert(1)>"];
   work.write("names.csv", [

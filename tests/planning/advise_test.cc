@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "tests/planning/small_system.h"
-#include "tests/support/docs_page.h"
 
 namespace ampflow::test {
 namespace {
@@ -192,8 +191,6 @@ TEST_F(Advise, SaysWhenNothingIsWrongOrNothingHelps) {
   EXPECT_TRUE(holds(advice["conclusion"], "Nothing helps"));
   EXPECT_EQ(advice["remedies"], json::array());
 }
-
-TEST_F(Docs, ThePlanningPageShowsWhatItsCommandsPrint) { expect_shown_as_printed("docs/planning.md"); }
 
 }  // namespace
 }  // namespace ampflow::test

@@ -90,6 +90,9 @@ TEST_F(Compare, ReadsWhatPowerShellSavesAndRefusesWhatIsNoSummary) {
     work_.write("bad.json", text);
     EXPECT_TRUE(holds(work_.refusal("compare old.json bad.json"), "bad.json"));
   }
+  work_.write("deep.json", "{\"a\":" + std::string(100'000, '['));
+  EXPECT_TRUE(holds(work_.refusal("compare old.json deep.json"), "nested too deeply"));
+  EXPECT_TRUE(holds(work_.shell("(printf '{'; yes ' ') | ampflow compare - old.json").err, "64 MiB"));
   EXPECT_EQ(compare_with("/result/awt/saturated_s", "long").status, 2);
   EXPECT_TRUE(holds(compare_with("/format_version", 99).err, "later ampflow"));
 }

@@ -68,7 +68,7 @@ function drawReport(report) {
   const time = drawTimeCharts(charts, timeline);
   /** @param {number} episode */
   const show = (episode) => {
-    const [from_s, to_s] = timeline.episodes_s[episode];
+    const [from_s, to_s] = timeline.episodes_s[episode].map((at_s) => time.clock.onChart(at_s));
     const margin_s = Math.max(to_s - from_s, 4 * timeline.width_s);
     time.zoom(from_s - margin_s, to_s + margin_s);
     charts.scrollIntoView({ behavior: "smooth" });

@@ -1,6 +1,7 @@
 import uPlot from "uplot";
+import { ChartClock } from "./chart_clock.js";
 import { stamp, tick } from "./format.js";
-import { axis, plot } from "./plot.js";
+import { COLORS, axis, plot } from "./plot.js";
 /** @import {Timeline} from "./types.js" */
 
 const TICK_STEPS_S = [
@@ -23,6 +24,7 @@ export class TimeAxis {
   constructor(timeline, onZoom) {
     this.timeline = timeline;
     this.onZoom = onZoom;
+    this.clock = new ChartClock(timeline);
     // One more than the columns, so that the last has an end.
     this.times = Array.from(
       { length: timeline.inuse.length + 1 },
@@ -31,7 +33,7 @@ export class TimeAxis {
   }
 
   /**
-   * With no arguments, shows everything.
+   * Takes times on the charts' clock. With none, shows everything.
    * @param {number} from_s
    * @param {number} to_s
    */
@@ -41,7 +43,7 @@ export class TimeAxis {
     const min = Math.max(first_s, from_s - lacking_s / 2);
     const max = Math.min(last_s, to_s + lacking_s / 2);
     for (const chart of this.#charts) chart.setScale("x", { min, max });
-    this.onZoom(min, max, min === first_s && max === last_s);
+    this.onZoom(this.clock.real(min), this.clock.real(max), min === first_s && max === last_s);
   }
 
   /**
@@ -66,12 +68,17 @@ export class TimeAxis {
           size: 30,
           space: width_s < 1 ? 95 : 70,
           incrs: TICK_STEPS_S,
-          values: (_chart, ticks, _axis, _space, step_s) => ticks.map((at_s) => tick(at_s, step_s)),
+          splits: (_chart, _axis, min_s, max_s, step_s) => this.clock.ticks(min_s, max_s, step_s),
+          values: (_chart, ticks, _axis, _space, step_s) =>
+            ticks.map((at_s) => tick(this.clock.real(at_s), step_s)),
         }),
         axis({ size: 50, ...yAxis }),
       ],
       series: [
-        { label: "Time", value: (_chart, at_s) => (at_s === null ? "" : stamp(at_s, width_s)) },
+        {
+          label: "Time",
+          value: (_chart, at_s) => (at_s === null ? "" : stamp(this.clock.real(at_s), width_s)),
+        },
         ...series.map((one) => ({ paths, width: 1.25, points: { show: false }, ...one })),
       ],
       cursor: {
@@ -85,7 +92,7 @@ export class TimeAxis {
       },
       hooks: {
         drawClear: [(chart) => this.#shadeEpisodes(chart)],
-        draw,
+        draw: [...draw, (chart) => this.#markGaps(chart)],
         setSelect: [(chart) => this.#zoomToSelection(chart)],
       },
     };
@@ -102,12 +109,30 @@ export class TimeAxis {
   }
 
   /** @param {uPlot} chart */
+  #markGaps(chart) {
+    const { ctx, bbox } = chart;
+    ctx.save();
+    ctx.strokeStyle = COLORS.ink;
+    ctx.lineWidth = uPlot.pxRatio;
+    ctx.setLineDash([2 * uPlot.pxRatio, 3 * uPlot.pxRatio]);
+    ctx.beginPath();
+    for (const { at_s } of this.timeline.gaps) {
+      const x = chart.valToPos(at_s, "x", true);
+      if (x < bbox.left || x > bbox.left + bbox.width) continue;
+      ctx.moveTo(x, bbox.top);
+      ctx.lineTo(x, bbox.top + bbox.height);
+    }
+    ctx.stroke();
+    ctx.restore();
+  }
+
+  /** @param {uPlot} chart */
   #shadeEpisodes(chart) {
     const { ctx, bbox } = chart;
     ctx.save();
     ctx.fillStyle = "#fbe5e3";
     for (const span_s of this.timeline.episodes_s) {
-      const [from, to] = span_s.map((at_s) => chart.valToPos(at_s, "x", true));
+      const [from, to] = span_s.map((at_s) => chart.valToPos(this.clock.onChart(at_s), "x", true));
       const left = Math.max(from, bbox.left);
       const right = Math.min(to, bbox.left + bbox.width);
       if (right >= left) ctx.fillRect(left, bbox.top, Math.max(right - left, uPlot.pxRatio), bbox.height);

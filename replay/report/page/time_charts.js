@@ -77,9 +77,9 @@ export function drawTimeCharts(parent, timeline) {
     shown.replaceChildren(...prose(`${stamp(from_s, timeline.width_s)} to ${stamp(to_s, timeline.width_s)}`));
     reset.disabled = whole;
   });
-  parent.append(
-    element("div", "toolbar", shown, element("span", "note", "Drag across a chart to zoom them all"), reset),
-  );
+  const gaps = timeline.gaps.length > 0 ? ". A dotted line stands for over a day in which nothing ran" : "";
+  const hint = element("span", "note", `Drag across a chart to zoom them all${gaps}`);
+  parent.append(element("div", "toolbar", shown, hint, reset));
 
   /**
    * @param {string} title

@@ -42,6 +42,7 @@
  * @typedef {object} Timeline
  * @property {number} start_s since 1970, on a clock with no time zone
  * @property {number} width_s of a column
+ * @property {{at_s: number, behind_s: number}[]} gaps see Timeline::Gap
  * @property {[number, number][]} episodes_s
  * @property {{total: number, new_work: number, ordinary: number}} limits
  * @property {number[]} inuse

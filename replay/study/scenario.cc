@@ -1,14 +1,15 @@
-#include "replay/cli/scenario.h"
+#include "replay/study/scenario.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/input_error.h"
 #include "core/text.h"
 #include "traces/work/work.h"
 
-namespace ampflow::cli {
+namespace ampflow::study {
 namespace {
 
 constexpr const char* kAwtsPerRequestKey = "import.awts_per_request";
@@ -50,9 +51,28 @@ void check_names(const traces::SettingChanges& changes, const TraceNames& names)
     check_name(what_if, "stream." + name + ".", "stream", name, streams);
 }
 
+// A word that was meant for an option is taken for an input if a flag or quotes are missing.
+void refuse_misplaced(const std::string& input) {
+  const auto refuse = [&](const char* what, const char* fix) {
+    throw InputError({.where = printable(input), .what = what, .fix = fix});
+  };
+  if (lower_case(input).ends_with(".toml"))
+    refuse("settings are not an input", "put --system before this file, or --change if it is a what-if");
+  if (std::error_code unknown; input == "-" || std::filesystem::exists(input, unknown)) return;
+  if (input.find('=') != std::string::npos)
+    refuse("there is no such file",
+           "each setting needs a flag of its own, and no blanks: --set awt.total=120");
+  if (input.find_first_not_of("0123456789:.,") == std::string::npos) {
+    refuse("there is no such file",
+           "if this belongs to an option, write it like --from \"2026-03-14 08:30\", --set awt.total=120 or "
+           "--vary awt.total=80,120");
+  }
+}
+
 }  // namespace
 
 Scenario::Scenario(const Options& options) : options_(options.system) {
+  for (const std::string& input : options.inputs) refuse_misplaced(input);
   if (!options_.system_file.empty()) described_.add_file(options_.system_file, options.encoding);
   for (const std::string& assignment : options_.logged)
     described_.add_assignment("--logged", assignment, options.encoding);
@@ -100,15 +120,4 @@ std::vector<std::string> Scenario::what_ifs() const {
   return words;
 }
 
-numa::Topology load_topology(const HostOptions& options) {
-  try {
-    return numa::Topology(options.topology);
-  } catch (const std::invalid_argument& error) {
-    throw InputError({.where = "--topology",
-                      .what = error.what(),
-                      .found = excerpt(options.topology),
-                      .fix = "describe a machine as in \"numa:2 core:4 pu:1\""});
-  }
-}
-
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

@@ -4,19 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "replay/cli/lanes.h"
-#include "replay/cli/study_input.h"
 #include "replay/planning/goals.h"
 #include "replay/planning/journal.h"
 #include "replay/report/output_folder.h"
+#include "replay/study/answer.h"
+#include "replay/study/lanes.h"
+#include "replay/study/study_input.h"
 
-namespace ampflow::cli {
+namespace ampflow::study {
 
 // Many replays of one input, on every core of every rank, kept in --out as they end.
 class Study {
  public:
   // `lead` runs on rank 0, and any other rank replays for it. `command` names the files in --out.
-  static Answer conduct(const std::string& command, const StudyOptions& options,
+  static Answer conduct(const std::string& command, const Options& options,
                         const std::function<Answer(Study&)>& lead);
 
   // The input is read at the first call, so that a slip in the options can be reported before.
@@ -32,7 +33,7 @@ class Study {
   std::string report(const planning::Json& findings, const std::string& text);
 
  private:
-  Study(std::string command, const StudyOptions& options, Lanes& lanes);
+  Study(std::string command, const Options& options, Lanes& lanes);
 
   std::vector<planning::Json> replay(std::span<const planning::WhatIf> what_ifs);
   [[nodiscard]] std::vector<std::string> notes() const;
@@ -40,10 +41,9 @@ class Study {
   planning::Json run_of(const planning::WhatIf& what_if, const planning::Json& outcome);
 
   std::string command_;
-  const StudyOptions& options_;
+  const Options& options_;
   Lanes& lanes_;
   planning::Goals goals_;
-  std::vector<std::string> files_read_;
   std::optional<report::OutputFolder> folder_;
   std::optional<StudyInput> input_;
   std::optional<planning::Journal> journal_;
@@ -56,4 +56,4 @@ class Study {
   std::size_t resumed_ = 0;
 };
 
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

@@ -1,7 +1,6 @@
-#include "replay/cli/study.h"
+#include "replay/study/study.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iostream>
@@ -15,7 +14,7 @@
 #include "replay/report/wording.h"
 #include "traces/work/work.h"
 
-namespace ampflow::cli {
+namespace ampflow::study {
 namespace {
 
 using planning::Json;
@@ -38,12 +37,22 @@ std::string do_job(const StudyInput& input, const Lanes::Job& job, int threads) 
   }
 }
 
+// Other processes read the files too.
+void refuse_pipes(const Options& options) {
+  for (const std::string& path : options.files_read()) {
+    if (is_repeatable(path)) continue;
+    throw InputError({.where = printable(path),
+                      .what = "under mpirun every rank reads the input, and a pipe reaches only one",
+                      .fix = "save it as a file that every machine can see"});
+  }
+}
+
 // A failure to read the input waits for the first job, so that only rank 0 has to report it.
-void serve(const StudyOptions& options, Lanes& lanes) {
+void serve(const Options& options, Lanes& lanes) {
   std::optional<StudyInput> input;
   std::exception_ptr failure;
   try {
-    options.refuse_pipes();
+    refuse_pipes(options);
     input.emplace(options, true);
   } catch (const std::exception&) {
     failure = std::current_exception();
@@ -58,7 +67,7 @@ void serve(const StudyOptions& options, Lanes& lanes) {
 
 }  // namespace
 
-Answer Study::conduct(const std::string& command, const StudyOptions& options,
+Answer Study::conduct(const std::string& command, const Options& options,
                       const std::function<Answer(Study&)>& lead) {
   Lanes lanes(options.host.threads);
   if (!lanes.leads()) {
@@ -69,25 +78,22 @@ Answer Study::conduct(const std::string& command, const StudyOptions& options,
   return lead(study);
 }
 
-Study::Study(std::string command, const StudyOptions& options, Lanes& lanes)
-    : command_(std::move(command)),
-      options_(options),
-      lanes_(lanes),
-      goals_(options.goals),
-      files_read_(options.files_read()) {
+Study::Study(std::string command, const Options& options, Lanes& lanes)
+    : command_(std::move(command)), options_(options), lanes_(lanes), goals_(options.goals) {
   if (options.out.empty()) return;
-  folder_.emplace(options.out, files_read_);
-  for (const char* ending : {".json", ".html", ".journal"})
-    report::refuse_to_replace(std::filesystem::path(options.out) / (command_ + ending), files_read_,
-                              "give --out another folder");
+  folder_.emplace(options.out, options.files_read());
+  // What cannot be written is refused now, and not after the replays.
+  for (const char* ending : {".json", ".html"}) {
+    const report::OutputFile trial(folder_->path(command_ + ending));
+  }
 }
 
 const StudyInput& Study::input() {
   if (input_) return *input_;
-  if (lanes_.spans_ranks()) options_.refuse_pipes();
+  if (lanes_.spans_ranks()) refuse_pipes(options_);
   input_.emplace(options_, folder_ || lanes_.spans_ranks());
   if (folder_ && input_->fingerprint()) {
-    journal_.emplace(std::filesystem::path(options_.out) / (command_ + ".journal"),
+    journal_.emplace(folder_->path(command_ + ".journal"),
                      hash_file("/proc/self/exe", *input_->fingerprint()));
   }
   return *input_;
@@ -192,8 +198,8 @@ std::string Study::report(const Json& findings, const std::string& text) {
   json["notes"] = notes;
   std::string json_text = report::json_text(json);
   if (folder_) {
-    folder_->add(command_ + ".json").write(json_text);
     if (json.contains("runs")) folder_->add(command_ + ".html").write(report::chart_page(json));
+    folder_->add(command_ + ".json").write(json_text);
     folder_->commit();
   }
   if (resumed_ > 0) {
@@ -201,9 +207,7 @@ std::string Study::report(const Json& findings, const std::string& text) {
                              command_, printable(options_.out));
   }
   if (options_.json) return json_text;
-  std::string assumed = notes.empty() ? "" : "\nAssumed\n";
-  for (const std::string& note : notes) assumed += "  - " + report::wrapped(note, "    ");
-  return text + assumed;
+  return notes.empty() ? text : text + "\nAssumed\n" + report::bulleted(notes);
 }
 
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

@@ -3,12 +3,11 @@
 #include <vector>
 
 #include "core/settings.h"
-#include "numa/topology.h"
-#include "replay/cli/options.h"
+#include "replay/study/options.h"
 #include "traces/settings/system_file.h"
 #include "traces/trace.h"
 
-namespace ampflow::cli {
+namespace ampflow::study {
 
 // The settings that the options ask for, in layers: the system as described, what a log adds, the what-if.
 class Scenario {
@@ -35,6 +34,4 @@ class Scenario {
   const SystemOptions& options_;
 };
 
-numa::Topology load_topology(const HostOptions& options);
-
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "replay/cli/ranks.h"
+#include "replay/study/ranks.h"
 
-namespace ampflow::cli {
+namespace ampflow::study {
 
 // A lane for each thread of each rank. Rank 0 hands out the jobs, and the other ranks serve it.
 class Lanes {
@@ -46,4 +46,4 @@ class Lanes {
   std::vector<Lane> lanes_;  // the ranks take turns, so that a few jobs spread over all of them
 };
 
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

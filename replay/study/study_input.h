@@ -6,27 +6,16 @@
 #include <vector>
 
 #include "replay/analysis/scored_replay.h"
-#include "replay/cli/command.h"
-#include "replay/cli/scenario.h"
-#include "replay/cli/window_options.h"
 #include "replay/planning/what_if.h"
+#include "replay/study/host.h"
+#include "replay/study/scenario.h"
 
-namespace ampflow::cli {
-
-// What sweep, size and advise take of replay's options.
-struct StudyOptions : Options {
-  void describe(OptionList& list, const std::string& meaning_of_out);
-  // For when other processes read the files too.
-  void refuse_pipes() const;
-
-  WindowOptions window;
-  std::vector<std::string> goals;
-};
+namespace ampflow::study {
 
 // An input and its system, read and settled once, to be replayed under many what-ifs.
 class StudyInput {
  public:
-  StudyInput(const StudyOptions& options, bool fingerprinted);
+  StudyInput(const Options& options, bool fingerprinted);
 
   [[nodiscard]] const traces::Trace& trace() const { return *trace_; }
   [[nodiscard]] std::vector<std::string> what_ifs() const { return scenario_.what_ifs(); }
@@ -44,8 +33,8 @@ class StudyInput {
   [[nodiscard]] std::uint64_t fingerprint(const planning::WhatIf& what_if) const;
 
  private:
-  const StudyOptions& options_;
-  numa::Topology topology_;
+  const Options& options_;
+  Host host_;
   Scenario scenario_;
   std::unique_ptr<traces::Trace> trace_;
   Settings settled_;
@@ -56,4 +45,4 @@ class StudyInput {
 // Continues `hash` over the bytes of a file.
 std::uint64_t hash_file(const std::string& path, std::uint64_t hash);
 
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

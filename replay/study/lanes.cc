@@ -1,4 +1,4 @@
-#include "replay/cli/lanes.h"
+#include "replay/study/lanes.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <thread>
 
-namespace ampflow::cli {
+namespace ampflow::study {
 namespace {
 
 // A job goes out followed by its threads, and an empty message means that no more will come.
@@ -87,4 +87,4 @@ void Lanes::serve_channel(int channel, const Work& work) {
   }
 }
 
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

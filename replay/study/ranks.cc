@@ -1,4 +1,4 @@
-#include "replay/cli/ranks.h"
+#include "replay/study/ranks.h"
 
 #include <tbb/info.h>
 
@@ -14,7 +14,7 @@
 
 #include "core/input_error.h"
 
-namespace ampflow::cli {
+namespace ampflow::study {
 namespace {
 
 bool has_peers() {
@@ -122,4 +122,4 @@ Ranks::Message Ranks::receive(int /*from_rank*/, int /*channel*/) { std::abort()
 
 #endif
 
-}  // namespace ampflow::cli
+}  // namespace ampflow::study

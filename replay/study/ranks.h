@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace ampflow::cli {
+namespace ampflow::study {
 
 // The processes that mpirun started, or else this one alone, in which case MPI is never started.
 class Ranks {
@@ -29,4 +29,4 @@ class Ranks {
   std::mutex mpi_;
 };
 
-}  // namespace ampflow::cli
+}  // namespace ampflow::study
