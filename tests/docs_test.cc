@@ -1,38 +1,93 @@
-#include <fmt/format.h>
-#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <sstream>
+#include <set>
 
-#include "tests/support/docs_page.h"
+#include "tests/support/workspace.h"
 
 namespace ampflow::test {
 namespace {
 
-TEST_F(Docs, TheReadmeShowsWhatItsCommandsPrint) { expect_shown_as_printed("README.md"); }
+namespace fs = std::filesystem;
 
-TEST_F(Docs, TheRecipesShowWhatTheirCommandsPrint) { expect_shown_as_printed("docs/recipes.md"); }
-
-TEST_F(Docs, TheTpumpTableIsWhatItsCommandsPrint) {
-  std::map<int, std::vector<double>> figures;  // by sessions: time and deadlocks, then both with serialize
-  std::istringstream lines(run_blocks("docs/tpump.md"));
-  int sessions = 0;
-  for (std::string line; std::getline(lines, line);) {
-    const double figure = std::stod(line.substr(line.find_last_of("=:") + 1));
-    if (line.starts_with("serialize")) {
-      sessions = static_cast<int>(figure);
-    } else {
-      figures[sessions].push_back(figure);
-    }
+// From the project's root.
+std::set<std::string> pages() {
+  std::set<std::string> found = {"README.md"};
+  for (const fs::directory_entry& entry : fs::directory_iterator(AMPFLOW_SOURCE_DIR "/docs")) {
+    if (entry.path().extension() == ".md") found.insert("docs" / entry.path().filename());
   }
-  ASSERT_EQ(figures.size(), 6);
-  for (const auto& [count, row] : figures) {
-    EXPECT_THAT(work_.read("docs/tpump.md"),
-                testing::HasSubstr(
-                    fmt::format("| {} | {:.1f} | {} | {:.1f} |", count, row.at(0), row.at(1), row.at(2))));
-    EXPECT_EQ(row.at(3), 0);
+  return found;
+}
+
+std::vector<std::string> between(const std::string& text, const std::string& opening,
+                                 const std::string& closing) {
+  std::vector<std::string> found;
+  for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos;) {
+    at += opening.size();
+    found.push_back(text.substr(at, text.find(closing, at) - at));
+  }
+  return found;
+}
+
+// As GitHub makes them of the headings.
+std::set<std::string> anchors_of(const std::string& page) {
+  std::set<std::string> anchors;
+  for (const std::string& heading : between(page, "# ", "\n")) {
+    std::string anchor;
+    for (const unsigned char c : heading) {
+      if (std::isalnum(c) != 0 || c == '_') anchor += static_cast<char>(std::tolower(c));
+      if (c == ' ' || c == '-') anchor += '-';
+    }
+    anchors.insert(anchor);
+  }
+  return anchors;
+}
+
+// A page is run as a reader would run it, from the project's root.
+class Manual : public testing::TestWithParam<std::string> {
+ protected:
+  Manual() {
+    fs::create_directory_symlink(AMPFLOW_SOURCE_DIR "/docs", work_.path("docs"));
+    fs::create_directory_symlink(AMPFLOW_BUILD_DIR, work_.path("build"));
+  }
+
+  Workspace work_;
+  const fs::path path_ = fs::path(AMPFLOW_SOURCE_DIR) / GetParam();
+  const std::string page_ = work_.read(path_);
+};
+
+TEST_P(Manual, ShowsWhatItsCommandsPrint) {
+#ifdef __SANITIZE_ADDRESS__
+  if (page_.find("build/ampflow demo") != std::string::npos)
+    GTEST_SKIP() << "the demo is too long for a sanitizer";
+#endif
+  std::string script;
+  for (const std::string& block : between(page_, "```sh\n", "```")) {
+    // Options with no command are about the shell and the manual, which help_test.sh tries.
+    if (replaced(block, "build/ampflow --", "").find("build/ampflow ") != std::string::npos) script += block;
+  }
+  if (script.empty()) return;
+  const Exit exit = work_.shell("set -e\n" + script);
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  for (const std::string& block : between(page_, "```text\n", "```"))
+    EXPECT_NE(exit.out.find(block), std::string::npos) << block << "is not in\n" << exit.out;
+}
+
+TEST_P(Manual, HasLinksThatResolve) {
+  if (GetParam() != "README.md") {
+    EXPECT_NE(work_.read(AMPFLOW_SOURCE_DIR "/README.md").find("](" + GetParam()), std::string::npos);
+  }
+  for (const std::string& link : between(page_, "](", ")")) {
+    if (link.starts_with("http")) continue;
+    const std::size_t mark = link.find('#');
+    const fs::path target = mark == 0 ? path_ : path_.parent_path() / link.substr(0, mark);
+    EXPECT_TRUE(fs::exists(target)) << link;
+    EXPECT_TRUE(mark == std::string::npos || anchors_of(work_.read(target)).contains(link.substr(mark + 1)))
+        << link;
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Docs, Manual, testing::ValuesIn(pages()),
+                         [](const auto& page) { return fs::path(page.param).stem().string(); });
 
 }  // namespace
 }  // namespace ampflow::test
