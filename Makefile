@@ -54,7 +54,8 @@ fuzz:
 	$(call build,build-fuzz,ampflow_fuzz,-DCMAKE_CXX_COMPILER=clang++-19 $(SANITIZED)=$(FUZZED))
 	tests/fuzz/run build-fuzz $(FUZZ_SECONDS)
 
-# It prints only findings. Before 22, clang-tidy took six times as long.
+# It prints only findings. The deprecation is one inside libstdc++'s own stable_sort. Before 22, clang-tidy took six
+# times as long.
 lint:
 	@.ci/install build mpi test bench format lint
 	@$(MAKE) -s node_modules
@@ -62,7 +63,9 @@ lint:
 	@shellcheck $(SCRIPTS)
 	@clang-format-19 --dry-run -Werror $(SOURCES)
 	@$(call configure,build) >/dev/null
-	@printf '%s\n' $(filter %.cc,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet
+	@printf '%s\n' $(filter %.cc,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy-22 -p build --quiet \
+	  --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-deprecated-declarations \
+	  --extra-arg=-fno-caret-diagnostics
 
 format:
 	@.ci/install format

@@ -21,12 +21,13 @@ add_executable(ampflow_thread_tests equivalence_test.cc mailbox_test.cc support/
 target_link_libraries(ampflow_thread_tests PRIVATE ampflow_engine GTest::gtest_main)
 set_target_properties(ampflow_thread_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # or they are linted twice
 
-if(NOT AMPFLOW_SANITIZE)  # it is a browser, a shell and CMake that these try
+if(NOT AMPFLOW_SANITIZE)  # these try a browser, a shell, CMake and the allocator
   add_dependencies(ampflow_tests ampflow_manual)
   add_test(NAME Pages COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/pages/pages.test.js)
   add_test(NAME Help COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/help_test.sh)
   add_test(NAME Install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR} "${CMAKE_PREFIX_PATH}")
+  add_test(NAME OutOfMemory COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/out_of_memory_test.sh)
   set_tests_properties(
-    Pages Help Install
+    Pages Help Install OutOfMemory
     PROPERTIES TIMEOUT 300 ENVIRONMENT "AMPFLOW=${PROJECT_BINARY_DIR}/ampflow;CXX=${CMAKE_CXX_COMPILER}")
 endif()

@@ -3,10 +3,6 @@
 #include <iostream>
 #include <map>
 
-#ifdef AMPFLOW_MIMALLOC
-#include <mimalloc-new-delete.h>
-#endif
-
 #include "core/input_error.h"
 #include "core/text.h"
 #include "replay/cli/command.h"
@@ -15,9 +11,6 @@
 
 namespace ampflow::cli {
 namespace {
-
-constexpr int kFailed = 1;
-constexpr int kBadInput = 2;
 
 constexpr const char* kPurpose =
     "Replays a Teradata log against a model of its AMPs, to show when AMP worker tasks run out";
@@ -217,7 +210,7 @@ int main(int argc, char** argv) {
   try {
     return ampflow::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {
-    std::cerr << "error: out of memory\n";
+    ampflow::cli::exit_out_of_memory();
   } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';
   }

@@ -2,9 +2,15 @@
 
 #include <sys/mman.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstddef>
+#include <cstdio>
 #include <cstdlib>
+
+#ifdef AMPFLOW_MIMALLOC
+#include <mimalloc-new-delete.h>
+#endif
 
 namespace ampflow::cli {
 namespace {
@@ -26,6 +32,20 @@ void start_up() {
   start_heap_in_huge_pages();
   // A write past `ulimit -f` then fails as on a full disk, and does not dump core.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+#ifdef AMPFLOW_MIMALLOC  // its operator new aborts where the standard's throws
+  mi_register_error(
+      [](int error, void* /*unused*/) {
+        if (error == ENOMEM) exit_out_of_memory();
+      },
+      nullptr);
+#endif
+}
+
+void exit_out_of_memory() {
+  static_cast<void>(std::fputs(
+      "error: out of memory\n  fix:   allow more (ulimit -v), use fewer --threads, or give less input\n",
+      stderr));
+  std::_Exit(kBadInput);
 }
 
 }  // namespace ampflow::cli

@@ -14,7 +14,7 @@ std::vector<std::string> OptionUsage::names() const {
 }
 
 std::string OptionUsage::value() const {
-  const std::string one = words.empty() ? flag.value : fmt::to_string(fmt::join(words, "|"));
+  std::string one = words.empty() ? flag.value : fmt::to_string(fmt::join(words, "|"));
   if (!repeats || one.ends_with("...")) return one;
   return one.empty() ? "..." : one + " ...";
 }
