@@ -179,6 +179,11 @@ TEST(Generator, AProfileThatCannotWorkIsRefusedWithItsRemedy) {
            {"hours = 2", "nearest is trace.hours"},
            {"trace.hours = 2", "gives no requests"},
            {kClass, "gives no requests"},
+           {kClass + "per_hour = 3e9", "about 7.2e+10 requests"},
+           {kClass + "per_hour = 3e10\nfrom_hour = 23\nuntil_hour = 2", "about 9e+10 requests"},
+           {"trace.requests = 1e11\n" + whole, "to 68000000000"},
+           {"trace.requests = 1e10\n" + kClass + "per_hour = 1e4", "within 100 years"},
+           {whole + "tables = 60000\ntable = '" + std::string(2000, 't') + "'", "more than 64 MB"},
            {"trace.requests = 2000\n" + kClass + "per_hour = 0.002", "within 100 years"}}) {
     EXPECT_THAT(refusal_of(toml), HasSubstr(wanted)) << toml;
   }

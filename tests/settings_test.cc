@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "core/limits.h"
 #include "hashmap/row_hash.h"
 #include "tests/support/workspace.h"
 #include "traces/settings/system_file.h"
@@ -54,6 +55,31 @@ TEST_F(SystemFile, AValueOutOfRangeGivesTheRange) {
   EXPECT_THAT(refusal_of("system.cpu_speed = \"1,400\""), HasSubstr("a number from 0.01 to 100"));
   EXPECT_THAT(refusal_of("table.orders.amp_rows = [0, 0]"), HasSubstr("not all 0"));
   EXPECT_THAT(refusal("replay t.csv --set awt.total"), HasSubstr("not KEY=VALUE"));
+}
+
+TEST_F(SystemFile, APercentSignIsRefusedAsItReadsSeveralWays) {
+  for (const std::string key : {"growth.requests", "workload.web.share"})
+    EXPECT_THAT(refusal("replay t.csv --set " + key + "=20%"), HasSubstr("no % sign")) << key;
+}
+
+TEST_F(SystemFile, AKeyIsTextOfAFewParts) {
+  for (const char* part : {"a.", "1.", "\"a\\\",\" . ", "'.'\t."}) {
+    const std::string key = replaced(std::string(10'000, '*'), "*", part) + "a";
+    for (const std::string& toml : {key + " = 1", "[" + key + "]", "x = { " + key + " = 1 }"})
+      EXPECT_THAT(refusal_of("\n" + toml), HasSubstr("line 2: a key cannot have more than 16 parts")) << part;
+  }
+  EXPECT_EQ(settings_of("# ........................\nawt.total = 90").awt.total, 90);
+  EXPECT_THAT(refusal_of(R"(rule."a\u0000b".user = 'x')"), HasSubstr("must be UTF-8 text"));
+  EXPECT_THAT(refusal("replay t.csv --set rule.\xff.user=x"), HasSubstr("must be UTF-8 text"));
+}
+
+TEST_F(SystemFile, AListKeepsEveryDigitAndHasALimit) {
+  EXPECT_THAT(settings_of("table.t.amp_rows = [0.1, 1e-7, 9007199254740991, '3']").tables.at("t").amp_rows,
+              ElementsAre(0.1, 1e-7, 9'007'199'254'740'991.0, 3));
+  EXPECT_THAT(refusal_of("table.t.amp_rows = [" + replaced(std::string(65'536, ','), ",", "1,") + "]"),
+              HasSubstr("more than 65535 values"));
+  EXPECT_THAT(refusal_of(std::string(limits::kSystemFileValues + 1, ',')),
+              HasSubstr("more than 10000000 values"));
 }
 
 TEST_F(SystemFile, TheEarliestFaultIsReported) {

@@ -76,5 +76,14 @@ TEST_F(Work, AGrownTpumpJobSendsMoreRows) {
   EXPECT_EQ(result("requests/completed"), 15);
 }
 
+TEST_F(Work, AWorkloadIsMovedInAPipedBinaryTraceToo) {
+  replay("request,at_s,workload,each_s\na,100,a,1\nb,200,b,1\n", "workload.a.shift_s=250");
+  const Exit piped = work_.shell(
+      "ampflow import trace.csv -o - | ampflow replay - --system base.toml --change change.toml --json");
+  ASSERT_EQ(piped.status, 0) << piped.err;
+  EXPECT_EQ(nlohmann::json::parse(piped.out)["result"], result_);
+  EXPECT_NEAR(result("makespan_s"), 151, kMessages);
+}
+
 }  // namespace
 }  // namespace ampflow::test

@@ -14,7 +14,8 @@ namespace {
 std::string table_alias(std::size_t number, const std::string& name, const Settings& settings) {
   const auto table = settings.tables.find(lower_case(name));
   const bool has_map = table != settings.tables.end() && table->second.amps > 0;
-  const std::int64_t amps = has_map ? table->second.amps : settings.amps();
+  const std::int64_t amps =
+      has_map ? table->second.amps : std::min<std::int64_t>(settings.amps(), limits::kAmps);
   std::string alias = fmt::format("table{}", number);
   for (int attempt = 1; hashmap::key_word(alias) % amps != hashmap::key_word(name) % amps; ++attempt)
     alias = fmt::format("table{}_{}", number, attempt);

@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <filesystem>
 #include <span>
@@ -55,9 +56,8 @@ class Unpacker : public ByteStream {
       : ByteStream(packed->name()), packed_(std::move(packed)) {}
 
  protected:
-  [[noreturn]] void fail(const std::string& state) const {
-    throw InputError(
-        {.where = name(), .what = "the compressed file is " + state, .fix = "copy or export it again"});
+  [[noreturn]] void fail(const std::string& state, const std::string& fix = "copy or export it again") const {
+    throw InputError({.where = name(), .what = "the compressed file is " + state, .fix = fix});
   }
 
  private:
@@ -119,6 +119,8 @@ class ZstdStream final : public Unpacker {
     ZSTD_inBuffer in{from.data(), from.size(), 0};
     ZSTD_outBuffer out{to.data(), to.size(), 0};
     const std::size_t status = ZSTD_decompressStream(zstd_.get(), &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+      fail("packed with a window of over 128 MB", "pipe it in from zstd -dc --long=31");
     if (ZSTD_isError(status) != 0) fail("damaged");
     from.remove_prefix(in.pos);
     to = to.subspan(out.pos);
@@ -133,7 +135,9 @@ class ZstdStream final : public Unpacker {
 std::unique_ptr<ByteStream> unpacked(std::unique_ptr<ByteStream> bytes) {
   const std::string_view head = bytes->peek();
   if (head.starts_with("\x1f\x8b")) return std::make_unique<GzipStream>(std::move(bytes));
-  if (head.starts_with("\x28\xb5\x2f\xfd")) return std::make_unique<ZstdStream>(std::move(bytes));
+  // pzstd begins with a frame to be skipped.
+  if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18"))
+    return std::make_unique<ZstdStream>(std::move(bytes));
   return bytes;
 }
 

@@ -31,10 +31,18 @@ bool is_named_as_other(const fs::path& path) {
          std::ranges::count(kEndings, lower_case(path.extension().string())) > 0;
 }
 
+// Those of a replay's results that would pass for tables of a log.
+bool is_result(const fs::path& file, const std::set<fs::path>& files) {
+  constexpr auto kNames = std::to_array<std::string_view>({"requests.csv", "sawt.csv", "spma.csv"});
+  return std::ranges::count(kNames, file.filename().string()) > 0 &&
+         files.contains(file.parent_path() / "summary.json") &&
+         files.contains(file.parent_path() / "report.html");
+}
+
 // As all parts but the first do, when an export has been split.
 bool begins_with_rows(std::string_view head) {
   const std::string_view line = head.substr(0, head.find_first_of("\r\n"));
-  return std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
+  return std::ranges::any_of(kSeparators, [&](char separator) {
     constexpr std::size_t kFieldsMin = 4;
     const std::vector<std::string> split = split_fields(line, separator);
     const std::vector<std::string_view> fields(split.begin(), split.end());
@@ -48,6 +56,11 @@ bool begins_with_rows(std::string_view head) {
   if (head.starts_with("Obj\x01") || head.starts_with("PAR1") || head.starts_with("\xD0\xCF\x11\xE0")) {
     throw InputError(
         {.where = file, .what = "this is an Avro, Parquet or Excel file", .fix = "convert it to CSV UTF-8"});
+  }
+  if (head.starts_with("BZh") || head.starts_with("\3757zXZ") || head.starts_with("7z\xBC\xAF")) {
+    throw InputError({.where = file,
+                      .what = "this is packed with bzip2, xz or 7-Zip",
+                      .fix = "unpack it; gzip, zstd and zip are read as they are"});
   }
   if (head.find('\0') != std::string_view::npos) {
     throw InputError({.where = file,
@@ -71,14 +84,26 @@ void InputTables::add_folder(const std::string& path) {
     throw InputError(
         {.where = printable(path), .what = "cannot read it: " + error.message(), .fix = "check the path"});
   }
+  const auto add = [&](const fs::path& file) {
+    add_bytes(file, open_file(file, options_.progress), Origin::kFound);
+  };
+  const std::size_t with_requests_before = with_requests_;
+  std::vector<fs::path> results;
   for (const fs::path& file : files) {
     if (fs::is_directory(file, error)) {
       pass_over("are folders within a folder", file.filename());
     } else if (is_named_as_other(file) || fs::is_other(file, error)) {
       pass_over(kNotTables, file.filename());
+    } else if (is_result(file, files)) {
+      results.push_back(file);
     } else {
-      add_bytes(file, open_file(file, options_.progress), Origin::kFound);
+      add(file);
     }
+  }
+  if (with_requests_ == with_requests_before) {
+    std::ranges::for_each(results, add);
+  } else {
+    for (const fs::path& file : results) pass_over("are the results of a replay", file.filename());
   }
 }
 
@@ -115,6 +140,8 @@ void InputTables::add_table(const std::string& name, std::unique_ptr<ByteStream>
   header->require_columns();
   try {
     take_(*text, *header);
+    if (header->schema.data() == schemas_[0].data() || header->schema.data() == vital().data())
+      ++with_requests_;
   } catch (const NoRows&) {
     if (origin == Origin::kAlone) throw;
     pass_over(kEmpty, name);
@@ -122,8 +149,8 @@ void InputTables::add_table(const std::string& name, std::unique_ptr<ByteStream>
 }
 
 bool InputTables::is_nearly_vital(const Header& header) const {
-  return header.schema.data() == vital_.data() &&
-         2 * std::ssize(header.missing_columns()) <= std::ranges::count(vital_, true, &Column::required);
+  return header.schema.data() == vital().data() &&
+         2 * std::ssize(header.missing_columns()) <= std::ranges::count(vital(), true, &Column::required);
 }
 
 std::vector<std::string> InputTables::notes() const {

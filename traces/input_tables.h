@@ -15,9 +15,9 @@ class InputTables {
  public:
   using TakeTable = std::function<void(ByteStream& text, const Header& header)>;
 
-  // A file that is nearly a table of `vital` is refused wherever it lies.
-  InputTables(std::span<const Schema> schemas, Schema vital, const ReadOptions& options, TakeTable take)
-      : schemas_(schemas), vital_(vital), options_(options), take_(std::move(take)) {}
+  // The first two schemas are those of requests: a trace's, and then a log's.
+  InputTables(std::span<const Schema> schemas, const ReadOptions& options, TakeTable take)
+      : schemas_(schemas), options_(options), take_(std::move(take)) {}
 
   void add_folder(const std::string& path);
   // `alone` if it is the only input, and so may not be empty.
@@ -32,13 +32,15 @@ class InputTables {
 
   void add_bytes(const std::string& path, std::unique_ptr<ByteStream> bytes, Origin origin);
   void add_table(const std::string& name, std::unique_ptr<ByteStream> bytes, Origin origin);
+  // A file that is nearly such a table is refused wherever it lies.
+  [[nodiscard]] Schema vital() const { return schemas_[1]; }
   [[nodiscard]] bool is_nearly_vital(const Header& header) const;
   void pass_over(const std::string& why, const std::string& name) { passed_over_[why].push_back(name); }
 
   std::span<const Schema> schemas_;
-  Schema vital_;
   const ReadOptions& options_;
   TakeTable take_;
+  std::size_t with_requests_ = 0;  // tables taken
   std::map<std::string, std::vector<std::string>> passed_over_;
 };
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "core/request.h"
 #include "traces/text/row.h"
@@ -17,10 +18,8 @@ class NameNumbers {
   std::uint32_t workload(const Row& row, int column);
   std::uint16_t table(const Row& row, int column);
   std::uint32_t session(std::string_view name);
-  std::uint32_t add_stream(StreamJob job) {
-    names_.streams.push_back(std::move(job));
-    return static_cast<std::uint32_t>(names_.streams.size() - 1);
-  }
+  // `column` holds its name.
+  std::uint32_t add_stream(const Row& row, int column, StreamJob job);
 
   [[nodiscard]] const TraceNames& names() const { return names_; }
 
@@ -31,13 +30,21 @@ class NameNumbers {
   };
   using Numbers = std::unordered_map<std::string, std::uint32_t, TextHash, std::equal_to<>>;
 
-  static std::uint32_t number(const Row& row, int column, std::string_view name, Numbers& numbers,
-                              std::vector<std::string>& names, std::size_t limit);
+  // Sessions are many, and their names are not needed again.
+  using Digest = std::pair<std::uint64_t, std::uint64_t>;
+  struct DigestHash {
+    std::size_t operator()(const Digest& digest) const noexcept { return digest.first; }
+  };
+
+  std::uint32_t number(const Row& row, int column, std::string_view name, Numbers& numbers,
+                       std::vector<std::string>& names, std::size_t limit);
+  void count_bytes(const Row& row, int column, std::string_view name);
 
   TraceNames names_;
   Numbers workloads_;
   Numbers tables_;
-  Numbers sessions_;
+  std::unordered_map<Digest, std::uint32_t, DigestHash> sessions_;
+  std::size_t name_bytes_ = 0;
 };
 
 }  // namespace ampflow::traces

@@ -23,10 +23,12 @@ void reserve_in_huge_pages(std::vector<std::byte>& bytes, std::size_t size) {
 }  // namespace
 
 void RecordSorter::add(std::uint64_t time, std::initializer_list<std::span<const std::byte>> pieces) {
+  constexpr std::size_t kSmallBytes = std::size_t{256} << 10;
   std::size_t size = 0;
   for (const auto piece : pieces) size += piece.size();
   if (bytes_.size() + size > run_bytes_) spill_run();
-  if (bytes_.capacity() == 0) reserve_in_huge_pages(bytes_, run_bytes_);
+  if (bytes_.size() + size > kSmallBytes && bytes_.capacity() < run_bytes_)
+    reserve_in_huge_pages(bytes_, run_bytes_);
   entries_.push_back({time, static_cast<std::uint32_t>(bytes_.size()), static_cast<std::uint32_t>(size)});
   for (const auto piece : pieces) bytes_.insert(bytes_.end(), piece.begin(), piece.end());
 }

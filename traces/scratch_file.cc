@@ -23,7 +23,7 @@ ScratchFile::ScratchFile() {
   if (descriptor < 0) fail();
   unlink(path.c_str());
   file_.reset(fdopen(descriptor, "w+b"));
-  if (!file_) fail();
+  if (!file_ || std::setvbuf(file_.get(), buffer_.data(), _IOFBF, buffer_.size()) != 0) fail();
 }
 
 std::uint64_t ScratchFile::append(std::span<const std::byte> bytes) {

@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "traces/file.h"
 
@@ -18,6 +19,7 @@ class ScratchFile {
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
+  std::vector<char> buffer_ = std::vector<char>(std::size_t{256} << 10);  // stdio's own is a page
   File file_;
   std::uint64_t size_ = 0;
 };

@@ -9,9 +9,10 @@
 #include "core/text.h"
 #include "traces/aft/frames.h"
 #include "traces/aft/reader.h"
+#include "traces/csv/columns.h"
+#include "traces/csv/trace_csv.h"
 #include "traces/input_tables.h"
 #include "traces/log/dbql_log.h"
-#include "traces/trace_csv.h"
 
 namespace ampflow::traces {
 namespace {
@@ -60,7 +61,7 @@ std::unique_ptr<Trace> read_trace(std::span<const std::string> paths, const Read
   std::vector<Schema> schemas = {trace_csv_schema()};
   schemas.insert(schemas.end(), log_schemas().begin(), log_schemas().end());
   JoinedTables joined(options);
-  InputTables inputs(schemas, schemas[1], options,
+  InputTables inputs(schemas, options,
                      [&](ByteStream& text, const Header& header) { joined.add(text, header); });
   for (const std::string& path : paths) {
     if (std::error_code unknown; path != "-" && std::filesystem::is_directory(path, unknown)) {

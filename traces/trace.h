@@ -17,7 +17,6 @@ namespace ampflow::traces {
 
 // Enough to spread the cost of a batch, and little enough to stay in the cache.
 inline constexpr std::size_t kBatchRows = 1024;
-inline constexpr double kStreamRowsPerMinMax = 1e12;
 
 struct TraceFacts {
   std::uint64_t requests = 0;
@@ -48,6 +47,8 @@ class Trace {
   [[nodiscard]] virtual const TraceNames& names() const = 0;
   // The requests from the start, in order of arrival. Without `with_labels` they may come with none.
   [[nodiscard]] virtual std::unique_ptr<RequestSource> requests(bool with_labels) = 0;
+  // If so, as for a binary trace in a pipe, requests() may be called only once.
+  [[nodiscard]] virtual bool passes_once() const { return false; }
   // Call it before giving any result, even if the replay stopped early.
   virtual void read_to_end() {}
 };

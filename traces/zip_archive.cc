@@ -16,6 +16,8 @@ class Archive {
       : name_(printable(path)), zip_(unzOpen64(path.c_str()), unzClose) {
     if (!zip_) refuse("truncated or damaged");
     check(unzGetGlobalInfo64(zip_.get(), &totals_));
+    std::error_code unknown;
+    unclaimed_bytes_ = std::filesystem::file_size(path, unknown);
   }
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -33,6 +35,9 @@ class Archive {
     if ((member.flag & kEncrypted) != 0) refuse("encrypted", "unzip it, and give the folder");
     if (member.compression_method != 0 && member.compression_method != Z_DEFLATED)
       refuse("packed by a method other than deflate", "unzip it, and give the folder");
+    // Members that share their bytes would let a small archive unpack without end.
+    if (member.compressed_size > unclaimed_bytes_) refuse("damaged");
+    unclaimed_bytes_ -= member.compressed_size;
     check(unzOpenCurrentFile(zip_.get()));
     unread_bytes_ = member.uncompressed_size;
     return name;
@@ -64,7 +69,8 @@ class Archive {
   std::string name_;
   std::unique_ptr<void, int (*)(unzFile)> zip_;
   unz_global_info64 totals_{};
-  std::uint64_t unread_bytes_ = 0;
+  std::uint64_t unclaimed_bytes_ = 0;  // of the archive
+  std::uint64_t unread_bytes_ = 0;     // of the member
   std::string buffer_ = std::string(ByteStream::kChunkBytes, '\0');
 };
 

@@ -15,9 +15,9 @@ namespace {
 
 Json value_json(const traces::Setting& setting) {
   constexpr double kExactMax = 0x1p53;
-  if (setting.toml.starts_with('[')) {
+  if (setting.is_list()) {
     Json list = Json::array();
-    for (const traces::Setting& item : setting.items) list.push_back(value_json(item));
+    for (const traces::Setting& item : setting.items()) list.push_back(value_json(item));
     return list;
   }
   if (setting.toml == "true" || setting.toml == "false") return setting.toml == "true";

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "traces/repeated_ids.h"
+#include "traces/csv/repeated_ids.h"
 
 namespace ampflow::report {
 namespace {

@@ -56,8 +56,7 @@ TEST_F(FileShapes, TitlesRulesRemarksAndRepeatedHeadersArePassedOver) {
 }
 
 TEST_F(FileShapes, NullsAndDecimalCommas) {
-  expect_same_log(replaced(log_, ",,", ",?,"));
-  expect_same_log(replaced(log_, ",,", ",NA,"));
+  for (const char* null : {",?,", ",NA,", ",NaN,"}) expect_same_log(replaced(log_, ",,", null));
   expect_same_log(replaced(replaced(log_, ",", ";"), ".", ","));
 }
 
@@ -164,6 +163,26 @@ TEST_F(FileShapes, AFolderHidesNoPartOfALog) {
   EXPECT_THAT(refusal("replay parts"), HasSubstr("no column StartTime"));
 }
 
+TEST_F(FileShapes, ResultsThatLieBesideALogAreNotPartOfIt) {
+  ASSERT_EQ(shell("mkdir in && cp plain.csv in && ampflow replay in/plain.csv --out in").status, 0);
+  const nlohmann::json input = json("replay in")["input"];
+  EXPECT_EQ(input["requests"], 4);
+  EXPECT_THAT(input["notes"].dump(), HasSubstr("results of a replay"));
+  std::filesystem::remove(path("in/plain.csv"));
+  EXPECT_EQ(json("replay in")["input"]["requests"], 4);
+}
+
+TEST_F(FileShapes, MembersOfAZipCannotShareTheirBytes) {
+  write("notes.txt", std::string(2000, 'x'));
+  const std::string zip = shell("zip -q0X one.zip notes.txt && cat one.zip").out;
+  const std::size_t listed = zip.find("PK\1\2");
+  const std::size_t end = zip.find("PK\5\6");
+  std::string totals = zip.substr(end);
+  for (const int count : {8, 10, 12}) totals[count] *= 2;  // of entries, twice, and of their bytes
+  EXPECT_THAT(refusal_of(zip.substr(0, end) + zip.substr(listed, end - listed) + totals),
+              HasSubstr("archive is damaged"));
+}
+
 TEST_F(FileShapes, AZipIsReadOnlyIfWhole) {
   const std::string zip = shell("zip -q0 stored.zip plain.csv && cat stored.zip").out;
   expect_same_log(zip);
@@ -256,6 +275,24 @@ TEST_F(FileShapes, RowsAndNamesHaveLimits) {
   EXPECT_EQ(refusal_of(replaced(log_, "ANNA", std::string(limits::kNameBytes, 'x'))), "");
   EXPECT_THAT(refusal_of(replaced(log_, "ANNA", std::string(limits::kNameBytes + 1, 'x'))),
               HasSubstr("longer than 32768 bytes"));
+}
+
+TEST_F(FileShapes, AHeaderHasLimits) {
+  const std::string widest = "request,at_s" + replaced(std::string(limits::kColumns - 2, ','), ",", ",x");
+  EXPECT_EQ(refusal_of(widest + "\na,0\n"), "");
+  EXPECT_THAT(refusal_of(widest + ",x\na,0\n"), HasSubstr("more than 4096 columns"));
+  EXPECT_THAT(refusal_of("request,at_s," + std::string(300'000, 'x') + ",5\na,0\n"),
+              HasSubstr("line 1: the header does not end in the first 256 KB"));
+}
+
+TEST_F(FileShapes, EndlessEmptyLinesAreRefused) {
+  EXPECT_THAT(shell("(cat plain.csv; yes '') | ampflow replay -").err, HasSubstr("lines with no data"));
+}
+
+TEST_F(FileShapes, PackingThatIsNotReadIsNamed) {
+  EXPECT_THAT(refusal_of("BZh91AY&SY"), HasSubstr("bzip2"));
+  // A frame of zstd whose window is 2^31 bytes.
+  EXPECT_THAT(refusal_of(std::string("\x28\xb5\x2f\xfd\0\xa8\1\0\0", 9)), HasSubstr("--long=31"));
 }
 
 TEST_F(FileShapes, SqlReachesNoOutputAndNoMessage) {

@@ -135,5 +135,12 @@ TEST(Timestamps, ImpossibleOrPartialOnesDoNotRead) {
   }
 }
 
+TEST(Timestamps, AFarYearIsToldFromWhatIsNoDate) {
+  for (const char* text : {"1969-12-31 23:59:59", "0001-01-01", "12/31/9999 00:00:00", "01-Jan-1900"})
+    EXPECT_TRUE(has_far_year(text)) << text;
+  for (const char* text : {"2025-02-29 00:00:00", "45828.99", "1750000000", "58:05.3", ""})
+    EXPECT_FALSE(has_far_year(text)) << text;
+}
+
 }  // namespace
 }  // namespace ampflow::traces

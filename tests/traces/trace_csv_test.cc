@@ -101,6 +101,7 @@ TEST(TraceCsv, AFaultIsNamedWithItsLineAndColumn) {
       {"kind,step\na,0,fastload_load,1\na,,all,1",
        "line 3, column 4 (step): a load's phase cannot run in parallel"},
       {"kind\na,0,none\na,,all", "line 3, column 3 (kind): a row of kind none"},
+      {"kind,each_s\na,0,None,5", "line 2, column 3 (kind): a row of kind none cannot have a demand"},
       {"origin_date\na,0,2025-06-20\nb,0,2025-06-21", "line 3, column 3 (origin_date): an earlier row"},
       {"each_s\na,1,2\nb,3,4\nTotal,4,6",
        "line 4, column 1 (request): the last row looks like a row of totals"}};
@@ -124,6 +125,22 @@ TEST(TraceCsv, StepsAndWorkloadsHaveLimits) {
     workloads += fmt::format("{0},0,w{0}\n", name);
   EXPECT_EQ(refusal_of(workloads), "");
   EXPECT_THAT(refusal_of(workloads + "last,0,more\n"), HasSubstr("more than 4096 different names"));
+}
+
+TEST(TraceCsv, NamesHaveALimitTogether) {
+  std::string text = "request,at_s,kind,rows,table\n";
+  const std::string tail(limits::kNameBytes - 5, 'x');
+  for (int row = 1000; row < 1000 + 1024; ++row) text += fmt::format("{0}{1},0,stream,1,{0}{1}\n", row, tail);
+  EXPECT_THAT(refusal_of(text), AllOf(HasSubstr("line 1025"), HasSubstr("more than 64 MB")));
+}
+
+TEST(TraceCsv, WhatPandasWritesForNothingIsEmpty) {
+  const WholeTrace trace =
+      read_bytes("request,at_s,session,workload,table,each_s,amp\na,0,NaN,None,nan,NaN,<NA>\n");
+  EXPECT_EQ(trace.requests.at(0).request.session, kNoSession);
+  EXPECT_THAT(trace.names.workloads, ElementsAre("default"));
+  EXPECT_THAT(trace.requests.at(0).steps,
+              ElementsAre(AllOf(Field(&Step::table, 0), Field(&Step::each_ns, 0))));
 }
 
 }  // namespace

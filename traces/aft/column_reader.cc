@@ -75,7 +75,7 @@ void ColumnReader::read_text(std::string_view name, std::string& text) {
   std::optional<std::string_view> body = body_of(name);
   if (!body) return;
   const auto size = cut_number<std::uint32_t>(*body);
-  require(size <= kFrameBytesMax, name);
+  require(size <= kTextBytesMax, name);
   text.resize(size);
   unpack(name, *body, text.data(), size);
   require(text.ends_with('\0') && is_utf8(text), name);

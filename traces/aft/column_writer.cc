@@ -57,7 +57,7 @@ void ColumnWriter::add_doubles(std::string_view name, std::span<const double> va
 
 void ColumnWriter::add_text(std::string_view name, std::string_view text) {
   if (text.empty()) return;
-  if (text.size() > kFrameBytesMax) refuse_too_much(name);
+  if (text.size() > kTextBytesMax) refuse_too_much(name);
   append_number(body_, static_cast<std::uint32_t>(text.size()));
   append_packed(text);
   end_column(name);

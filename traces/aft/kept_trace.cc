@@ -41,35 +41,42 @@ class CopySource final : public RequestSource {
 
 class KeptTrace final : public Trace {
  public:
-  KeptTrace(std::unique_ptr<Trace> trace, const ByteSink& witness) : original_(std::move(trace)) {
+  KeptTrace(Trace& trace, std::unique_ptr<Trace> owned, const ByteSink& witness)
+      : original_(trace), owned_(std::move(owned)) {
     const auto store = [&](std::string_view bytes) {
       witness(bytes);
       file_.append(std::as_bytes(std::span(bytes)));
     };
     Writer writer(store, names(), facts());
-    const std::unique_ptr<RequestSource> source = original_->requests(true);
+    const std::unique_ptr<RequestSource> source = original_.requests(true);
     RequestBatch batch;
     for (source->read(batch); !batch.requests.empty(); source->read(batch)) writer.add(batch);
-    original_->read_to_end();
+    original_.read_to_end();
     writer.finish();
   }
 
   void settle_system(Settings& /*described*/, bool /*what_if*/) override {}
-  [[nodiscard]] const TraceFacts& facts() const override { return original_->facts(); }
-  [[nodiscard]] const TraceNames& names() const override { return original_->names(); }
+  [[nodiscard]] const TraceFacts& facts() const override { return original_.facts(); }
+  [[nodiscard]] const TraceNames& names() const override { return original_.names(); }
   [[nodiscard]] std::unique_ptr<RequestSource> requests(bool with_labels) override {
     return std::make_unique<CopySource>(file_, with_labels);
   }
 
  private:
-  std::unique_ptr<Trace> original_;
+  Trace& original_;
+  std::unique_ptr<Trace> owned_;
   ScratchFile file_;
 };
 
 }  // namespace
 
 std::unique_ptr<Trace> keep(std::unique_ptr<Trace> trace, const ByteSink& witness) {
-  return std::make_unique<KeptTrace>(std::move(trace), witness);
+  Trace& original = *trace;
+  return std::make_unique<KeptTrace>(original, std::move(trace), witness);
+}
+
+std::unique_ptr<Trace> keep(Trace& trace) {
+  return std::make_unique<KeptTrace>(trace, nullptr, [](std::string_view) {});
 }
 
 }  // namespace ampflow::traces::aft

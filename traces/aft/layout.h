@@ -50,6 +50,9 @@ inline constexpr Range kCountRange = up_to(std::numeric_limits<std::int64_t>::ma
 inline constexpr Range kFiniteRange = up_to(1e100);
 inline constexpr Range kAmpsRange = {1, limits::kAmps};
 
+// Of one column, unpacked.
+inline constexpr std::size_t kTextBytesMax = limits::kAllNamesBytes;
+
 inline constexpr std::string_view kWorkloadsColumn = "workloads";
 inline constexpr std::string_view kTablesColumn = "tables";
 inline constexpr std::string_view kStreamNamesColumn = "stream.name";
@@ -162,7 +165,7 @@ void visit_stream(auto visit) {
   visit("stream.serialize", &StreamJob::serialize, up_to(true));
   visit("stream.keys", &StreamJob::keys, up_to(limits::kKeys));
   visit("stream.zipf", &StreamJob::zipf, up_to(limits::kZipf));
-  visit("stream.rate", &StreamJob::rows_per_min, up_to(kStreamRowsPerMinMax));
+  visit("stream.rate", &StreamJob::rows_per_min, up_to(limits::kStreamRowsPerMin));
 }
 
 void visit_block_size(auto visit) {

@@ -85,12 +85,17 @@ class BinaryTrace final : public Trace {
 
   [[nodiscard]] std::unique_ptr<RequestSource> requests(bool with_labels) override {
     if (!started_.exchange(true)) return std::make_unique<Source>(first_, with_labels);
-    if (path_ == "-" || !std::filesystem::is_regular_file(path_)) {
+    if (passes_once()) {
       throw InputError({.where = first_->file(),
                         .what = "a binary trace in a pipe can be read only once",
                         .fix = "save it as a file"});
     }
     return std::make_unique<Source>(std::make_shared<Pass>(open_bytes(path_)), with_labels);
+  }
+
+  [[nodiscard]] bool passes_once() const override {
+    std::error_code gone;
+    return path_ == "-" || !std::filesystem::is_regular_file(path_, gone);
   }
 
   void read_to_end() override {

@@ -36,6 +36,17 @@ ArrivalClock::ArrivalClock(double per_hour, std::span<const double> day_shape, d
   }
 }
 
+double ArrivalClock::arrivals_by(Nanos end_ns) const {
+  const Nanos days = end_ns / kDay;
+  double arrivals = 0;
+  for (const Part& part : parts_) {
+    const Nanos length_ns = part.until_ns - part.from_ns;
+    const Nanos open_ns = days * length_ns + std::clamp<Nanos>(end_ns % kDay - part.from_ns, 0, length_ns);
+    arrivals += static_cast<double>(open_ns) / part.ns_per_arrival;
+  }
+  return arrivals;
+}
+
 bool ArrivalClock::find_part() {
   if (parts_.empty()) return false;
   const double per_day = parts_.back().arrivals_by_end;

@@ -20,6 +20,8 @@ class ArrivalClock {
         static_cast<Nanos>((arrivals_today_ - part_.arrivals_before) * part_.ns_per_arrival);
     return midnight_ns_ + std::min(part_.from_ns + offset_ns, part_.until_ns - 1);
   }
+  // How many are expected from the first midnight until then.
+  [[nodiscard]] double arrivals_by(Nanos end_ns) const;
 
  private:
   // A stretch of the day with one rate, above 0.

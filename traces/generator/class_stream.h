@@ -26,6 +26,7 @@ class ClassStream {
               std::uint64_t seed);
 
   [[nodiscard]] Nanos next_arrival_ns() const { return next_arrival_ns_; }
+  [[nodiscard]] double arrivals_by(Nanos end_ns) const { return clock_.arrivals_by(end_ns); }
   void append_request(RequestBatch& batch, bool with_labels);
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <utility>
@@ -22,7 +23,9 @@ class MergedClasses final : public RequestSource {
         streams_(std::move(streams)),
         with_labels_(with_labels),
         end_ns_(profile.requests > 0 ? limits::kArrivalNs : round_nanos(profile.hours * 3'600 * kSecond)),
-        requests_left_(profile.requests > 0 ? profile.requests : std::numeric_limits<std::int64_t>::max()) {}
+        requests_left_(profile.requests > 0 ? profile.requests : std::numeric_limits<std::uint64_t>::max()) {
+    check_expected();
+  }
 
   void read(RequestBatch& batch) override {
     batch.clear();
@@ -34,6 +37,21 @@ class MergedClasses final : public RequestSource {
   }
 
  private:
+  // So that a profile that cannot be met is not refused only after hours.
+  void check_expected() const {
+    double expected = 0;
+    for (const ClassStream& stream : streams_) expected += stream.arrivals_by(end_ns_);
+    constexpr double kDeviations = 10;
+    if (expected + kDeviations * (std::sqrt(expected) + 1) + static_cast<double>(streams_.size()) <
+        static_cast<double>(profile_.requests))
+      check_count();
+    if (profile_.requests > 0 || expected <= limits::kRequests) return;
+    throw InputError({.where = printable(profile_.name),
+                      .what = fmt::format("this profile gives about {:.2g} requests, and the limit is {}",
+                                          expected, limits::kRequests),
+                      .fix = "lower trace.hours, trace.scale or per_hour"});
+  }
+
   void check_count() const {
     if (profile_.requests == 0) return;
     throw InputError({.where = printable(profile_.name),
@@ -46,7 +64,7 @@ class MergedClasses final : public RequestSource {
   std::vector<ClassStream> streams_;
   bool with_labels_;
   Nanos end_ns_;
-  std::int64_t requests_left_;
+  std::uint64_t requests_left_;
 };
 
 // Numbers names in the order in which they come, ignoring letter case.
@@ -64,6 +82,19 @@ class Numbering {
   std::vector<std::string>& names_;
   std::map<std::string, std::size_t> numbers_;
 };
+
+void check_name_bytes(const Profile& profile) {
+  std::size_t bytes = 0;
+  for (const RequestClass& given : profile.classes) {
+    const std::size_t table_bytes = fmt::formatted_size("{}_{}", given.table, given.tables) + 1;
+    bytes += given.name.size() + 1 + given.workload.size() + 1 + table_bytes * given.tables;
+    if (bytes <= limits::kAllNamesBytes) continue;
+    throw InputError({.where = given.where,
+                      .what = fmt::format("the names of the classes' tables come to more than {} MB",
+                                          limits::kAllNamesBytes >> 20),
+                      .fix = "give them fewer tables, or shorter names"});
+  }
+}
 
 std::vector<std::uint16_t> number_tables(const RequestClass& given, Numbering& tables) {
   if (given.table.empty()) return {0};
@@ -84,6 +115,7 @@ std::vector<std::uint16_t> number_tables(const RequestClass& given, Numbering& t
 }  // namespace
 
 Generator::Generator(Profile profile, std::uint64_t seed) : profile_(std::move(profile)), seed_(seed) {
+  check_name_bytes(profile_);
   Numbering workloads(names_.workloads);
   Numbering tables(names_.tables);
   std::uint32_t sessions = 0;

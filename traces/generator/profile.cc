@@ -21,10 +21,10 @@ constexpr std::size_t kClassesMax = 256;
 constexpr std::string_view kDayParts = "one for each equal part of the day";
 
 std::vector<StepKind> step_kinds(const Setting& setting) {
-  if (setting.items.size() > limits::kStepsPerRequest)
-    setting.refuse(fmt::format("at most {} steps", limits::kStepsPerRequest));
+  static_assert(limits::kListValues <= limits::kStepsPerRequest);
+  const std::vector<Setting> items = setting.items();
   std::vector<StepKind> kinds;
-  for (const Setting& item : setting.items.empty() ? std::span(&setting, 1) : setting.items)
+  for (const Setting& item : items.empty() ? std::span(&setting, 1) : items)
     kinds.push_back(static_cast<StepKind>(item.choice(kStepKindNames)));
   return kinds;
 }
@@ -33,7 +33,7 @@ const std::map<std::string, void (*)(Profile&, const Setting&)>& trace_keys() {
   // clang-format off
   static const std::map<std::string, void (*)(Profile&, const Setting&)> keys = {
     {"trace.hours", [](auto& p, auto& v) { p.hours = v.number(1e-6, to_seconds(limits::kArrivalNs) / 3'600); p.requests = 0; }},
-    {"trace.requests", [](auto& p, auto& v) { p.requests = v.integer(std::int64_t{1}, limits::kRows); }},
+    {"trace.requests", [](auto& p, auto& v) { p.requests = v.integer(std::uint64_t{1}, limits::kRequests); }},
     {"trace.scale", [](auto& p, auto& v) { p.scale = v.number(1e-6, 1e6); }},
     {"trace.day_shape", [](auto& p, auto& v) { p.day_shape = v.weights(kDayParts); }},
   };
@@ -74,7 +74,7 @@ const std::map<std::string, void (*)(RequestClass&, const Setting&)>& class_keys
     {"class.NAME.pack", [](auto& c, auto& v) { c.job.pack = v.integer(1, limits::kPackRows); }},
     {"class.NAME.serialize", [](auto& c, auto& v) { c.job.serialize = v.flag(); }},
     {"class.NAME.zipf", [](auto& c, auto& v) { c.job.zipf = v.number(0, limits::kZipf); }},
-    {"class.NAME.rate", [](auto& c, auto& v) { c.job.rows_per_min = v.number(0, 1e12); }},
+    {"class.NAME.rate", [](auto& c, auto& v) { c.job.rows_per_min = v.number(0, limits::kStreamRowsPerMin); }},
   };
   // clang-format on
   return keys;

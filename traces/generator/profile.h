@@ -57,7 +57,7 @@ struct Profile {
 
   std::string name;
   double hours = 24;
-  std::int64_t requests = 0;  // above 0, it ends the trace in place of `hours`
+  std::uint64_t requests = 0;  // above 0, it ends the trace in place of `hours`
   double scale = 1;
   std::vector<double> day_shape = {1};
   std::vector<RequestClass> classes;

@@ -80,7 +80,7 @@ void StreamJobs::close(const OpenJob& open) {
   // Under flow control some sessions end long before others, so the first half must show the idling too.
   const double busy_sessions = kBusyShare * job.sessions;
   if (stream.response_s < busy_sessions * span_s && open.early_at_once[0] < busy_sessions)
-    job.rows_per_min = std::min(static_cast<double>(stream.rows) * 60 / span_s, kStreamRowsPerMinMax);
+    job.rows_per_min = std::min(static_cast<double>(stream.rows) * 60 / span_s, limits::kStreamRowsPerMin);
 }
 
 std::vector<LoggedStream> StreamJobs::finish() {

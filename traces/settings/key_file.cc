@@ -26,8 +26,8 @@ std::vector<std::uint32_t> read_key_file(const std::string& path, const std::str
   }
   std::vector<std::uint32_t> words;
   table.read(Column::Type::kText, {}, [&](const Row& row) {
-    if (words.size() == kFileKeysMax) {
-      row.fail(0, fmt::format("more than {} keys", kFileKeysMax),
+    if (words.size() == limits::kFileKeys) {
+      row.fail(0, fmt::format("more than {} keys", limits::kFileKeys),
                "keep a sample of them; a job starts over at the end of the file");
     }
     words.push_back(key_word_of(row, 0));

@@ -7,8 +7,6 @@
 
 namespace ampflow::traces {
 
-inline constexpr std::size_t kFileKeysMax = 10'000'000;
-
 // The key word (hashmap/row_hash.h) of a cell: an integer, text or NULL.
 std::uint32_t key_word_of(const Row& row, int column);
 

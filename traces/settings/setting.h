@@ -35,6 +35,10 @@ struct Setting {
   // A file, found from the folder of the one that names it.
   [[nodiscard]] std::string path() const;
 
+  [[nodiscard]] bool is_list() const { return toml.starts_with('['); }
+  // Of a list. They are made when asked for, as they take far more room than its text.
+  [[nodiscard]] std::vector<Setting> items() const;
+
   [[noreturn]] void refuse(const std::string& wanted) const;
 
   std::string key{};
@@ -42,13 +46,15 @@ struct Setting {
   std::string text{};  // empty for a list
   std::string toml{};  // the value as TOML writes it
   std::optional<double> as_number{};
-  std::vector<Setting> items{};  // of a list
   std::filesystem::path folder{};
   std::string entry{};  // within a [[list]], the place where its entry begins
 
  private:
   [[nodiscard]] std::int64_t whole_number(std::int64_t min, std::int64_t max) const;
 };
+
+// Whether it is fit to be kept and shown.
+bool is_name(std::string_view text);
 
 // The text of a TOML file, as UTF-8.
 std::string read_toml_text(const std::string& path, const std::string& encoding);

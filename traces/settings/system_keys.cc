@@ -131,7 +131,7 @@ const KeyTable& fixed_keys() {
     {"stream.NAME.sessions", [](auto& s, auto& v, auto& name) { s.streams[name].sessions = v.integer(1, limits::kStreamSessions); }},
     {"stream.NAME.pack", [](auto& s, auto& v, auto& name) { s.streams[name].pack = v.integer(1, limits::kPackRows); }},
     {"stream.NAME.serialize", [](auto& s, auto& v, auto& name) { s.streams[name].serialize = v.flag(); }},
-    {"stream.NAME.rate", [](auto& s, auto& v, auto& name) { s.streams[name].rate = v.number(0, 1e12); }},
+    {"stream.NAME.rate", [](auto& s, auto& v, auto& name) { s.streams[name].rate = v.number(0, limits::kStreamRowsPerMin); }},
     {"stream.NAME.keys", [](auto& s, auto& v, auto& name) { s.streams[name].keys = v.integer(0, kCountMax); }},
     {"stream.NAME.zipf", [](auto& s, auto& v, auto& name) { s.streams[name].zipf = v.number(0, limits::kZipf); }},
     {"table.NAME.amps", [](auto& s, auto& v, auto& name) { s.tables[name].amps = v.integer(1, limits::kAmps); }},

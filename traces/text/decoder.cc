@@ -29,7 +29,7 @@ class Decoder final : public ByteStream {
                         .found = excerpt(encoding),
                         .fix = "give a name such as windows-1252, utf-16le or shift_jis"});
     }
-    buffer_.resize(4 * kChunkBytes);  // more than any chunk can become
+    buffer_.resize(4 * kChunkBytes);  // more than a chunk of real text can become
   }
 
  private:
@@ -43,7 +43,9 @@ class Decoder final : public ByteStream {
       ucnv_convertEx(to_.getAlias(), from_.getAlias(), &target, target + buffer_.size(), &source,
                      source + chunk.size(), pivot_.data(), &pivot_read_, &pivot_write_,
                      pivot_.data() + pivot_.size(), 0, static_cast<UBool>(chunk.empty()), &status);
-      if (U_FAILURE(status) != 0) throw std::runtime_error(u_errorName(status));
+      if (U_FAILURE(status) != 0) {
+        throw InputError({.where = name(), .what = "cannot decode this text", .fix = "save it as CSV UTF-8"});
+      }
       if (chunk.empty() || target != buffer_.data()) return {buffer_.data(), target};
     }
   }

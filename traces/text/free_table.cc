@@ -1,7 +1,5 @@
 #include "traces/text/free_table.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -15,7 +13,6 @@ namespace {
 constexpr char kNoSeparator = '\x1f';
 
 Header best_header(std::string_view text, const FreeTable::Fit& fit) {
-  constexpr std::size_t kTitleLinesMax = 200;
   Header best;
   best.line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
   std::pair<std::ptrdiff_t, std::size_t> best_rank;
@@ -23,7 +20,7 @@ Header best_header(std::string_view text, const FreeTable::Fit& fit) {
     const std::string_view line = text.substr(offset, text.find(best.line_end, offset) - offset);
     offset = std::min(offset + line.size() + 1, text.size());
     const bool remark = line.starts_with('#') || line.starts_with("***");
-    for (const char separator : {',', ';', '\t', '|', kNoSeparator}) {
+    for (const char separator : std::string(kSeparators) + kNoSeparator) {
       if (separator != kNoSeparator && line.find(separator) == std::string_view::npos) continue;
       std::vector<std::string> names = split_names(line, separator);
       const std::pair rank(fit(names), names.size());
@@ -53,13 +50,11 @@ FreeTable::FreeTable(std::unique_ptr<ByteStream> text, const Fit& fit)
                           [](const std::string& name) { return name.find('\0') != std::string::npos; }))
     refuse_header("this is not UTF-8 text",
                   "save it as CSV UTF-8, or name its encoding: --encoding utf-16le");
-  if (names().size() > limits::kColumns)
-    refuse_header(fmt::format("more than {} columns", limits::kColumns), "export only those that are needed");
+  header_.check_width();
 }
 
 void FreeTable::refuse_header(const std::string& what, const std::string& fix) const {
-  throw InputError(
-      {.where = fmt::format("{}, line {}", header_.file, header_.line), .what = what, .fix = fix});
+  header_.refuse(header_.line, what, fix);
 }
 
 void FreeTable::read(Column::Type type, const Spelling& spelling, const TakeRow& take) {

@@ -32,6 +32,9 @@ class Reading {
     for (const Column& column : header_.schema) column_keys_.push_back(column_key(column.name));
     for (const std::string& name : header_.names) keys_.push_back(key_of_title(name));
     header_.field_of.assign(header_.schema.size(), kAbsent);
+    for (const std::string& key : column_keys_) {
+      if (header_.layout && std::ranges::count(keys_, key) == 0) unnamed_.push_back(key);
+    }
     for (std::size_t field = 0; field < keys_.size(); ++field) {
       const auto named = std::ranges::find(column_keys_, keys_[field]);
       if (named != column_keys_.end()) {
@@ -51,11 +54,7 @@ class Reading {
   [[nodiscard]] bool is_report() const { return header_.layout.has_value(); }
 
   Header checked() && {
-    if (header_.names.size() > limits::kColumns) {
-      throw InputError({.where = fmt::format("{}, line {}", header_.file, header_.line),
-                        .what = fmt::format("more than {} columns", limits::kColumns),
-                        .fix = "export only the columns that ampflow uses"});
-    }
+    header_.check_width();
     if (fault_ && complete()) throw InputError(*fault_);
     return std::move(header_);
   }
@@ -79,13 +78,12 @@ class Reading {
   void assign_cut_title(std::size_t field) {
     constexpr std::size_t kLettersMin = 4;
     if (keys_[field].size() < kLettersMin) return;
-    const auto fits = [&](const std::string& key) {
-      return key.starts_with(keys_[field]) && std::ranges::count(keys_, key) == 0;
-    };
-    const auto meant = std::ranges::find_if(column_keys_, fits);
-    if (meant == column_keys_.end()) return;
+    const auto fits = [&](const std::string& key) { return key.starts_with(keys_[field]); };
+    const auto first = std::ranges::find_if(unnamed_, fits);
+    if (first == unnamed_.end()) return;
+    const auto meant = std::ranges::find(column_keys_, *first);
     const Column& column = header_.schema[meant - column_keys_.begin()];
-    if (std::ranges::count_if(column_keys_, fits) > 1) {
+    if (std::ranges::count_if(unnamed_, fits) > 1) {
       note_fault(field, fmt::format("this title is cut short, and may be {} or another", column.name),
                  "export the report with whole titles");
     } else if (cut_titles_ == 0 && field + 1 == keys_.size() && column.type != Column::Type::kText) {
@@ -98,6 +96,7 @@ class Reading {
   Header header_;
   std::vector<std::string> column_keys_;
   std::vector<std::string> keys_;
+  std::vector<std::string> unnamed_;  // the keys of the columns that no title of a report names in full
   std::ptrdiff_t known_ = 0;
   int cut_titles_ = 0;
   std::optional<Problem> fault_;
@@ -125,7 +124,7 @@ std::optional<Reading> best_reading(std::string_view line, std::string_view next
     try_schemas();
   }
   header.layout.reset();
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : kSeparators) {
     if (line.find(separator) == std::string_view::npos) continue;
     header.separator = separator;
     header.names = split_names(line, separator);
@@ -144,7 +143,9 @@ bool begins_query(std::string_view line) {
 }  // namespace
 
 std::string Header::place(std::size_t at_line, std::size_t field) const {
-  const std::string name = field < names.size() ? " (" + printable(names[field]) + ")" : "";
+  constexpr std::size_t kShownBytes = 64;
+  const std::string name =
+      field < names.size() ? " (" + printable(names[field].substr(0, kShownBytes)) + ")" : "";
   return fmt::format("{}, line {}, column {}{}", file, at_line, field + 1, name);
 }
 
@@ -170,9 +171,16 @@ void Header::require_columns() const {
   if (missing.empty()) return;
   std::string fix = fmt::format("add {} to the file; it is required", missing.front());
   if (layout) fix += fmt::format(". If the lines are cut short: {}", kWiderReport);
-  throw InputError({.where = fmt::format("{}, line {}", file, line),
-                    .what = fmt::format("the header has no column {}", missing.front()),
-                    .fix = fix});
+  refuse(line, fmt::format("the header has no column {}", missing.front()), fix);
+}
+
+void Header::check_width() const {
+  if (names.size() > limits::kColumns)
+    refuse(line, fmt::format("more than {} columns", limits::kColumns), "export only those that are needed");
+}
+
+void Header::refuse(std::size_t at_line, const std::string& what, const std::string& fix) const {
+  throw InputError({.where = fmt::format("{}, line {}", file, at_line), .what = what, .fix = fix});
 }
 
 std::string column_key(std::string_view name) {
@@ -183,7 +191,6 @@ std::string column_key(std::string_view name) {
 
 std::optional<Header> find_header(const std::string& file, std::string_view text,
                                   std::span<const Schema> schemas) {
-  constexpr std::size_t kTitleLinesMax = 200;
   // A title may name columns too, so a line that lacks a required one is the header only if no other is.
   // So does the query that BTEQ echoes above its report.
   std::optional<Reading> best;

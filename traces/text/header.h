@@ -20,6 +20,9 @@ struct Column {
 using Schema = std::span<const Column>;
 
 inline constexpr int kAbsent = -1;
+inline constexpr std::string_view kSeparators = ",;\t|";
+// A header is looked for in so many lines.
+inline constexpr std::size_t kTitleLinesMax = 200;
 
 struct Header {
   std::string file;
@@ -38,8 +41,10 @@ struct Header {
   [[nodiscard]] std::string place_of(std::size_t at_line, int column) const;
   [[nodiscard]] bool holds_sql(std::size_t field) const;
   [[nodiscard]] std::vector<std::string_view> missing_columns() const;  // of the required ones
-  // Throws InputError if one is missing.
+  // These throw InputError: if one is missing; if there are too many; in any case.
   void require_columns() const;
+  void check_width() const;
+  [[noreturn]] void refuse(std::size_t at_line, const std::string& what, const std::string& fix) const;
 };
 
 // Letters and digits only, in lower case: "At (s)" names the column at_s.

@@ -10,6 +10,9 @@ namespace ampflow::traces {
 
 enum class DecimalMark : char { kUnknown = 0, kPoint = '.', kComma = ',' };
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+
 struct DecimalClue {
   DecimalMark mark = DecimalMark::kUnknown;  // the decimal mark that the text shows, or may show
   bool certain = false;                      // 1,234 could be either

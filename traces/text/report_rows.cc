@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/input_error.h"
 #include "core/limits.h"
 #include "traces/text/csv_splitter.h"
 #include "traces/text/row_cutter.h"
@@ -30,9 +29,8 @@ class ReportRows final : public RowCutter {
     }
     begun_ += text;
     if (begun_.size() > limits::kRowBytes) {
-      throw InputError({.where = fmt::format("{}, line {}", header_.file, row_line_),
-                        .what = fmt::format("this row is longer than {} MB", limits::kRowBytes >> 20),
-                        .fix = "export the file again"});
+      header_.refuse(row_line_, fmt::format("this row is longer than {} MB", limits::kRowBytes >> 20),
+                     "export the file again");
     }
   }
 

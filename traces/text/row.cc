@@ -24,7 +24,7 @@ struct ShortNumber {
     const auto read_digits = [&] {
       const std::size_t from = at;
       const std::size_t end = std::min(text.size(), from + kShortDigitsMax);
-      for (; at < end && text[at] >= '0' && text[at] <= '9'; ++at) units = 10 * units + (text[at] - '0');
+      for (; at < end && is_digit(text[at]); ++at) units = 10 * units + (text[at] - '0');
       return at - from;
     };
     if (read_digits() == 0) return;
@@ -39,6 +39,12 @@ struct ShortNumber {
   std::size_t decimals = 0;
   bool found = false;
 };
+
+template <class Time>
+Time within_years(const Row& row, int column, const std::optional<Time>& time) {
+  if (!time) row.fail(column, "the year is not from 1970 to 2099", "correct it, or remove the row");
+  return *time;
+}
 
 }  // namespace
 
@@ -57,9 +63,7 @@ Row Row::kept() const {
 void Row::fail(int column, const std::string& what, const std::string& fix) const {
   // Text with blanks in it may be SQL that has slipped out of its own column.
   const std::string_view text = raw(column);
-  const bool wordy = std::ranges::count(text, ' ') > 0 && std::ranges::count_if(text, [](char c) {
-                                                            return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-                                                          }) > 12;
+  const bool wordy = std::ranges::count(text, ' ') > 0 && std::ranges::count_if(text, is_letter) > 12;
   throw InputError({.where = header_->place_of(line_, column),
                     .what = what,
                     .found = text.empty() || wordy ? "" : excerpt(text),
@@ -121,9 +125,12 @@ std::int64_t Row::read_integer(int column, std::int64_t min, std::int64_t max) c
   fail(column, "cannot use this number", fmt::format("give a whole number from {} to {}", min, max));
 }
 
-Timestamp Row::timestamp(int column) const {
-  if (const std::optional<Timestamp> value = parse_timestamp(raw(column), spelling_->date_order))
-    return *value;
+Timestamp Row::timestamp(int column) const { return within_years(*this, column, if_timestamp(column)); }
+Nanos Row::date(int column) const { return within_years(*this, column, if_date(column)); }
+
+std::optional<Timestamp> Row::if_timestamp(int column) const {
+  const std::optional<Timestamp> value = parse_timestamp(raw(column), spelling_->date_order);
+  if (value || has_far_year(raw(column))) return value;
   const std::string layout = "YYYY-MM-DD HH:MM:SS[.ffffff]";
   if (std::ranges::count(raw(column), ':') < 2) {
     fail(column, "this timestamp has no date, hour or seconds, as when Excel has saved the file",
@@ -134,8 +141,9 @@ Timestamp Row::timestamp(int column) const {
            ", such as 2026-03-14 09:15:07.25, and spell all of the file's dates one way");
 }
 
-Nanos Row::date(int column) const {
-  if (const std::optional<Nanos> value = parse_date(raw(column), spelling_->date_order)) return *value;
+std::optional<Nanos> Row::if_date(int column) const {
+  const std::optional<Nanos> value = parse_date(raw(column), spelling_->date_order);
+  if (value || has_far_year(raw(column))) return value;
   fail(column, "cannot read this date, or tell which part is the year", "export it as YYYY-MM-DD");
 }
 

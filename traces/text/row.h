@@ -46,6 +46,9 @@ class Row {
   [[nodiscard]] std::optional<std::int64_t> if_integer(int column) const;
   [[nodiscard]] Timestamp timestamp(int column) const;
   [[nodiscard]] Nanos date(int column) const;  // its midnight, since 1970
+  // These are empty for a year before 1970 or after 2099. What else does not read still throws.
+  [[nodiscard]] std::optional<Timestamp> if_timestamp(int column) const;
+  [[nodiscard]] std::optional<Nanos> if_date(int column) const;
   // Since midnight, from 10:15:00 or from ResUsage's number 101500.
   [[nodiscard]] Nanos time_of_day(int column) const;
 
@@ -65,11 +68,12 @@ class Row {
 
  private:
   [[nodiscard]] bool is_null(int column, std::string_view text) const {
-    if (text.size() > 6 || (text[0] >= '0' && text[0] <= '9')) return false;
+    if (text.size() > 6 || is_digit(text[0])) return false;
     // NA is R's empty number, and may also be a name.
     if (text == "NA") return header_->schema[column].type != Column::Type::kText;
     return text == "?" || text == "NULL" || text == "null" || text == "<null>" || text == "(null)" ||
-           text == "[NULL]" || text == "\\N";
+           text == "[NULL]" || text == "\\N" || text == "NaN" || text == "nan" || text == "NaT" ||
+           text == "None" || text == "<NA>";
   }
   [[nodiscard]] Nanos read_seconds(int column, Nanos max_ns) const;
   [[nodiscard]] double read_number(int column, double max) const;

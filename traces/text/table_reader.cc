@@ -17,9 +17,8 @@ bool is_dashes(std::string_view field) {
   return std::ranges::all_of(field,
                              [](char c) { return c == '-' || c == '=' || c == '+' || (c <= ' ' && c > 0); });
 }
-bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 bool starts_with_letter_or_digit(std::string_view field) {
-  return !field.empty() && (is_letter(field[0]) || (field[0] >= '0' && field[0] <= '9'));
+  return !field.empty() && (is_letter(field[0]) || is_digit(field[0]));
 }
 
 std::string_view cell_of(std::string_view field) {
@@ -52,7 +51,14 @@ class TableReader {
   void read(ByteStream& text) {
     const auto cut = header_.layout ? cut_at_widths : cut_at_separators;
     const std::unique_ptr<RowCutter> cutter = cut(header_, [this](const TextRow& row) { take(row); });
-    cutter->feed(text.next().substr(header_.end_offset));
+    const std::string_view head = text.next();
+    const bool header_ended = head.substr(0, header_.end_offset).ends_with(header_.line_end);
+    cutter->feed(head.substr(header_.end_offset));
+    if (!header_ended && !text.peek().empty()) {
+      header_.refuse(header_.line,
+                     fmt::format("the header does not end in the first {} KB", ByteStream::kChunkBytes >> 10),
+                     "remove the titles above it, and the columns that are not needed");
+    }
     for (std::string_view chunk = text.next(); !chunk.empty(); chunk = text.next()) cutter->feed(chunk);
     may_be_cut_ = true;
     cutter->finish();
@@ -69,16 +75,24 @@ class TableReader {
     const Fields fields = text.fields;
     const bool whole = fields.size() == width_ && text.lined_up;
     const bool plain = whole && starts_with_letter_or_digit(fields.front());
-    if (!plain && (std::ranges::all_of(fields, is_dashes) || is_remark(text) || is_prose(text))) return;
+    if (!plain && (std::ranges::all_of(fields, is_dashes) || is_remark(text) || is_prose(text)))
+      return pass_over(text);
     row_.start(text.line);
     for (const int column : columns_) {
       const auto field = static_cast<std::size_t>(header_.field_of[column]);
       row_.set(column, field < fields.size() ? cell_of(fields[field]) : "");
     }
-    if (repeats_header()) return;
+    if (repeats_header()) return pass_over(text);
     if (!whole) check_shape(text);
     ++rows_;
+    idle_lines_ = 0;
     learner_.pass(row_);
+  }
+
+  void pass_over(const TextRow& text) {
+    if (++idle_lines_ <= limits::kIdleLines) return;
+    header_.refuse(text.line, fmt::format("more than {} lines with no data end here", limits::kIdleLines),
+                   "remove them, or check that this is the right file");
   }
 
   // A request may be called #1, so a remark is one only if it is not as wide as a row.
@@ -118,9 +132,8 @@ class TableReader {
   void check_shape(const TextRow& text) {
     const Fields fields = text.fields;
     if (!text.lined_up) {
-      throw InputError({.where = fmt::format("{}, line {}", header_.file, text.line),
-                        .what = "this row does not line up with the dashes under the header",
-                        .fix = "export the report again, and do not edit it"});
+      header_.refuse(text.line, "this row does not line up with the dashes under the header",
+                     "export the report again, and do not edit it");
     }
     // A report's lines lose their last blanks, and with them any empty fields.
     if (fields.size() < width_ && (options_.short_rows_allowed || header_.separator == ' ')) {
@@ -155,6 +168,7 @@ class TableReader {
   Row row_;
   std::size_t rows_ = 0;
   std::size_t short_rows_ = 0;
+  std::size_t idle_lines_ = 0;  // since the last row
 };
 
 }  // namespace

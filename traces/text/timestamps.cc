@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "core/text.h"
+#include "traces/text/numbers.h"
 
 namespace ampflow::traces {
 namespace {
@@ -33,17 +34,13 @@ class Scanner {
 
   Number number(int digits_max) {
     Number read;
-    for (; read.digits < digits_max && !done() && rest_.front() >= '0' && rest_.front() <= '9';
-         ++read.digits) {
+    for (; read.digits < digits_max && !done() && is_digit(rest_.front()); ++read.digits) {
       read.value = 10 * read.value + (cut(1).front() - '0');
     }
     return read;
   }
 
-  std::string_view word() {
-    const auto letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
-    return cut(std::ranges::find_if_not(rest_, letter) - rest_.begin());
-  }
+  std::string_view word() { return cut(std::ranges::find_if_not(rest_, is_letter) - rest_.begin()); }
 
  private:
   std::string_view cut(std::size_t count) {
@@ -69,10 +66,12 @@ Scanner::Number date_part(Scanner& scanner) {
   return {};
 }
 
+bool is_known_year(int year) { return year >= 1970 && year <= 2099; }
+
 std::optional<Nanos> midnight_ns(int year, int month, int day) {
   const std::chrono::year_month_day date{std::chrono::year(year), std::chrono::month(std::min(month, 99)),
                                          std::chrono::day(std::min(day, 99))};
-  if (!date.ok() || year < 1970 || year > 2099) return std::nullopt;
+  if (!date.ok() || !is_known_year(year)) return std::nullopt;
   return std::chrono::sys_days(date).time_since_epoch().count() * kDay;
 }
 
@@ -181,6 +180,16 @@ std::optional<Nanos> parse_date(std::string_view text, DateOrder order) {
   Scanner scanner(text);
   const std::optional<Nanos> date_ns = scan_date(scanner, order);
   return scanner.done() ? date_ns : std::nullopt;
+}
+
+bool has_far_year(std::string_view text) {
+  Scanner scanner(text);
+  for (int part = 0; part < 3; ++part, scanner.skip("-/., ")) {
+    const Scanner::Number number = date_part(scanner);
+    // A spreadsheet's serial number or a Unix time is no date.
+    if (number.digits == 4) return !is_known_year(number.value) && scanner.number(1).digits == 0;
+  }
+  return false;
 }
 
 std::optional<Nanos> parse_clock_time(std::string_view text) {

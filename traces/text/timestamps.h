@@ -23,6 +23,8 @@ struct Timestamp {
 std::optional<Timestamp> parse_timestamp(std::string_view text, DateOrder order);
 // The midnight that begins such a date, which may be followed by a time, as spreadsheets add.
 std::optional<Nanos> parse_date(std::string_view text, DateOrder order);
+// Whether it begins with a date whose year is not one of those, as stand-ins for "none" and "never" do.
+bool has_far_year(std::string_view text);
 // Since midnight: 09:15:07.25 or 9:15:07 AM.
 std::optional<Nanos> parse_clock_time(std::string_view text);
 

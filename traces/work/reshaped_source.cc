@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -39,6 +38,17 @@ void reshape(Step& step, const Reshaping& how) {
   step.hot_ns = scaled(step.hot_ns, how.data);
   for (float* mb : {&step.io_mb, &step.bynet_mb})
     *mb = static_cast<float>(std::min(*mb * how.data, limits::kStepDataMb));
+}
+
+// Its id and its session's name end with +1, +2 and so on.
+std::string labels_of_copy(const std::string& original, int copy) {
+  if (copy == 0 || original.empty()) return original;
+  std::string labels;
+  for (std::size_t label = 0; const std::string_view text : split_labels(original)) {
+    labels += text;
+    append_label(labels, label++ <= kSessionLabel && !text.empty() ? fmt::format("+{}", copy) : "");
+  }
+  return labels;
 }
 
 // One reading of the trace, for the workloads that have one shift.
@@ -98,15 +108,13 @@ class ReshapedSource final : public RequestSource {
  public:
   ReshapedSource(Trace& trace, std::shared_ptr<const ReshapingPlan> plan, bool with_labels)
       : plan_(std::move(plan)), sessionless_(plan_->workloads.size()) {
-    std::set<Nanos> shifts;
-    for (const Reshaping& how : plan_->workloads) {
-      if (!how.drop) shifts.insert(how.shift_ns);
-      copies_sessions_ |= how.requests > 1;
-    }
-    for (const Nanos shift_ns : shifts)
+    for (const Reshaping& how : plan_->workloads) copies_sessions_ |= how.requests > 1;
+    for (const Nanos shift_ns : plan_->shifts_ns())
       passes_.push_back(std::make_unique<Pass>(
           trace.requests(with_labels || plan_->classifier.reads_labels()), *plan_, shift_ns));
-    for (const WholeRequest& added : plan_->added) pending_.emplace(added.request.at_ns, added);
+    for (const WholeRequest& added : plan_->added)
+      pending_.emplace(added.request.at_ns,
+                       Added{std::make_shared<const WholeRequest>(added), added.request.session, 0});
   }
 
   void read(RequestBatch& batch) override {
@@ -117,7 +125,7 @@ class ReshapedSource final : public RequestSource {
       const Nanos next_ns = pass == passes_.end() ? kNever : (*pass)->request.at_ns;
       if (!pending_.empty() && pending_.begin()->first <= next_ns) {
         const auto entry = pending_.extract(pending_.begin());
-        append(batch, entry.mapped().request, entry.mapped().steps, entry.mapped().labels);
+        append_added(batch, entry.key(), entry.mapped());
       } else if (next_ns != kNever) {
         take(**pass, batch);
         (*pass)->advance();
@@ -131,6 +139,13 @@ class ReshapedSource final : public RequestSource {
   }
 
  private:
+  // A request to come. Copies share their original, as there may be a million of them.
+  struct Added {
+    std::shared_ptr<const WholeRequest> original;
+    std::uint32_t session;
+    int copy;  // from 1; 0 if it is none
+  };
+
   static void append(RequestBatch& batch, const Request& request, std::span<const Step> steps,
                      std::string_view labels) {
     batch.requests.push_back(request);
@@ -139,11 +154,18 @@ class ReshapedSource final : public RequestSource {
     batch.labels += labels;
   }
 
+  static void append_added(RequestBatch& batch, Nanos at_ns, const Added& added) {
+    Request request = added.original->request;
+    request.at_ns = at_ns;
+    request.session = added.session;
+    append(batch, request, added.original->steps, labels_of_copy(added.original->labels, added.copy));
+  }
+
   void take(Pass& pass, RequestBatch& batch) {
     const int count = count_of(pass);
     if (count == 0) return;
     for (Step& step : pass.steps) reshape(step, pass.how());
-    for (int copy = 1; copy < count; ++copy) add_copy(pass, copy);
+    if (count > 1) add_copies(pass, count - 1);
     pass.request.session = session_of(pass.request.session, 0);
     append(batch, pass.request, pass.steps, pass.labels);
   }
@@ -164,17 +186,14 @@ class ReshapedSource final : public RequestSource {
 
   // Copies that came at the very instant of the original would queue as independent users do not. So each
   // runs on a clock that is slow by up to 1%, until it lags by its part of the spread.
-  void add_copy(const Pass& pass, int copy) {
-    WholeRequest made{pass.request, {pass.steps.begin(), pass.steps.end()}, {}};
-    made.request.at_ns += scaled(std::min(plan_->spread_ns, pass.elapsed_ns() / 100), golden_fraction(copy));
-    made.request.session = session_of(pass.request.session, copy);
-    const auto labels = split_labels(pass.labels);
-    for (std::size_t label = 0; !pass.labels.empty() && label < labels.size(); ++label) {
-      const bool is_id = label <= kSessionLabel && !labels[label].empty();
-      append_label(made.labels,
-                   is_id ? fmt::format("{}+{}", labels[label], copy) : std::string(labels[label]));
+  void add_copies(const Pass& pass, int copies) {
+    const auto original = std::make_shared<const WholeRequest>(
+        WholeRequest{pass.request, {pass.steps.begin(), pass.steps.end()}, std::string(pass.labels)});
+    const Nanos lag_max_ns = std::min(plan_->spread_ns, pass.elapsed_ns() / 100);
+    for (int copy = 1; copy <= copies; ++copy) {
+      pending_.emplace(pass.request.at_ns + scaled(lag_max_ns, golden_fraction(copy)),
+                       Added{original, session_of(pass.request.session, copy), copy});
     }
-    pending_.emplace(made.request.at_ns, std::move(made));
   }
 
   std::uint32_t session_of(std::uint32_t logged, int copy) {
@@ -184,7 +203,7 @@ class ReshapedSource final : public RequestSource {
 
   std::shared_ptr<const ReshapingPlan> plan_;
   std::vector<std::unique_ptr<Pass>> passes_;
-  std::multimap<Nanos, WholeRequest> pending_;
+  std::multimap<Nanos, Added> pending_;
   std::vector<std::uint64_t> sessionless_;  // requests so far, by workload
   std::vector<std::uint64_t> in_sessions_;  // and by session
   std::unordered_map<std::uint64_t, std::uint32_t> sessions_;
@@ -193,6 +212,14 @@ class ReshapedSource final : public RequestSource {
 };
 
 }  // namespace
+
+std::set<Nanos> ReshapingPlan::shifts_ns() const {
+  std::set<Nanos> shifts;
+  for (const Reshaping& how : workloads) {
+    if (!how.drop) shifts.insert(how.shift_ns);
+  }
+  return shifts;
+}
 
 std::unique_ptr<RequestSource> reshaped(Trace& trace, std::shared_ptr<const ReshapingPlan> plan,
                                         bool with_labels) {

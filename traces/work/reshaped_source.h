@@ -1,5 +1,6 @@
 #pragma once
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,9 @@ struct WholeRequest {
 };
 
 struct ReshapingPlan {
+  // Of the workloads that are not dropped.
+  [[nodiscard]] std::set<Nanos> shifts_ns() const;
+
   Classifier classifier;
   std::vector<Reshaping> workloads;
   Nanos spread_ns;  // the most that an added request lags the one that it copies

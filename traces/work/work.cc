@@ -8,6 +8,7 @@
 #include "core/refusal.h"
 #include "core/resources.h"
 #include "core/text.h"
+#include "traces/aft/kept_trace.h"
 #include "traces/work/reshaped_source.h"
 
 namespace ampflow::traces {
@@ -72,8 +73,14 @@ WholeRequest move_of(const Settings& settings, const TraceNames& names, const st
 TraceNames names_of_work(const TraceNames& of_trace, const Settings& settings) {
   TraceNames names = of_trace;
   for (const RuleSettings& rule : settings.rules) add_name(names.workloads, rule.workload);
+  std::size_t moves = 0;
   for (const auto& [name, table] : settings.tables) {
     if (!table.move_at) continue;
+    if (++moves > limits::kListEntries) {
+      refuse(settings, {"table." + name + ".move_at"},
+             {.what = fmt::format("more than {} tables move", limits::kListEntries),
+              .fix = "move fewer of them"});
+    }
     add_name(names.tables, name);
     add_name(names.workloads, kMovesWorkload);
   }
@@ -89,13 +96,14 @@ Work::Work(Trace& trace, const Settings& settings)
     if (table.move_at)
       plan.added.push_back(move_of(settings, names_, name, table.move_at->at_ns(trace.facts().origin_day)));
   }
+  if (trace.passes_once() && plan.shifts_ns().size() > 1) copy_ = aft::keep(trace);
   const bool as_it_stands = settings.rules.empty() && plan.added.empty() &&
                             std::ranges::count(plan.workloads, Reshaping{}) == std::ssize(plan.workloads);
   if (!as_it_stands) plan_ = std::make_shared<const ReshapingPlan>(std::move(plan));
 }
 
 std::unique_ptr<RequestSource> Work::requests(bool with_labels) const {
-  return plan_ ? reshaped(trace_, plan_, with_labels) : trace_.requests(with_labels);
+  return plan_ ? reshaped(copy_ ? *copy_ : trace_, plan_, with_labels) : trace_.requests(with_labels);
 }
 
 }  // namespace ampflow::traces

@@ -22,6 +22,7 @@ class Work {
 
  private:
   Trace& trace_;
+  std::shared_ptr<Trace> copy_;  // of one that passes once, where shifts need it more often
   TraceNames names_;
   std::shared_ptr<const ReshapingPlan> plan_;  // null for the trace as it stands
 };
