@@ -11,6 +11,8 @@ add_dependencies(ampflow_tests ampflow)
 if(MPI_FOUND)
   target_compile_definitions(ampflow_tests PRIVATE AMPFLOW_MPI)
 endif()
+add_subdirectory(fuzz)
+
 gtest_discover_tests(ampflow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 # What ThreadSanitizer runs, without the time that the rest takes to build.
