@@ -128,6 +128,12 @@ TEST_F(ReplayCommand, GivesUpOnABacklogThatGrowsAfterTheLastArrival) {
   EXPECT_EQ(summary["result"]["requests"]["unfinished"], 20'000);
 }
 
+TEST_F(ReplayCommand, SaysThatItWasTheClockThatRanOut) {
+  work_.write("t.csv", "request,at_s,session,each_s\n" + times(50, "q{},0,one,1e8"));
+  EXPECT_THAT(work_.shell("ampflow replay t.csv").out,
+              AllOf(HasSubstr("after 120 years"), HasSubstr("durations are in seconds")));
+}
+
 TEST_F(ReplayCommand, SaysWhichOptionAMisplacedWordBelongsTo) {
   work_.write("t.csv", "request,at_s\na,0\n");
   work_.write("site.toml", "");

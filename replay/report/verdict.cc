@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/limits.h"
 #include "replay/report/conditions.h"
 #include "replay/report/finding_words.h"
 #include "replay/report/wording.h"
@@ -113,7 +114,12 @@ Verdict::Verdict(const Replayed& replayed) {
     advice = other_advice(replayed);
   }
 
-  if (score.outcome.overloaded) {
+  if (score.outcome.overloaded && score.outcome.end_ns >= limits::kClockNs) {
+    title = "The replay ran out of time";
+    when.insert(0, fmt::format("GIVEN UP, as work was still running after {} years. ",
+                               limits::kClockNs / limits::kYear));
+    advice = "Check that the input's durations are in seconds, and the settings that stretch them.";
+  } else if (score.outcome.overloaded) {
     title = "The system cannot keep up";
     if (score.saturation.episode_count == 0)
       when = "Requests came faster than they were served, though no AMP was out of AWTs.";
