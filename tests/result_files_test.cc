@@ -56,6 +56,12 @@ TEST_F(ResultFiles, AKillLeavesNothing) {
   }
 }
 
+TEST_F(ResultFiles, ThePartialOnesOfAKilledRunGoAtTheNext) {
+  run("mkdir out && touch out/.sawt.csv.1.partial out/.other.1.partial && "
+      "flock out/.sawt.csv.2.partial ampflow replay one.csv --out out");
+  EXPECT_EQ(work_.shell("ls -A out | grep partial").out, ".other.1.partial\n.sawt.csv.2.partial\n");
+}
+
 TEST_F(ResultFiles, RunsAtOnceLeaveAllTheFilesOfOne) {
   run("for awts in 80 90 100 110; do ampflow replay one.csv --set awt.total=$awts --out out & jobs=\"$jobs "
       "$!\"; done\n"

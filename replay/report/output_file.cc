@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,6 +51,19 @@ std::FILE* open_nameless(const fs::path& folder) {
   return descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
 }
 
+// A run keeps a lock on its partial file, so one that has none is of a run that was killed.
+void remove_abandoned(const fs::path& path) {
+  const std::string start = "." + path.filename().string() + ".";
+  std::error_code none;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path() / ".", none)) {
+    const fs::path name = entry.path().filename();
+    if (!name.string().starts_with(start) || name.extension() != ".partial" || !entry.is_regular_file(none))
+      continue;
+    const traces::File file(std::fopen(entry.path().c_str(), "r+b"));
+    if (file && flock(fileno(file.get()), LOCK_EX | LOCK_NB) == 0) fs::remove(entry, none);
+  }
+}
+
 }  // namespace
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
@@ -60,17 +74,26 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   } else if (fs::is_other(path_, missing)) {
     file_.reset(std::fopen(path_.c_str(), "wb"));
   } else {
-    if (fs::is_symlink(path_, missing) && fs::exists(path_, missing)) path_ = fs::canonical(path_);
-    partial_path_ = path_.parent_path() / fmt::format(".{}.{}.partial", path_.filename().string(), getpid());
-    fs::remove(partial_path_, missing);
-    file_.reset(open_nameless(path_.parent_path() / "."));
-    nameless_ = file_ != nullptr;
-    if (!nameless_) file_.reset(std::fopen(partial_path_.c_str(), "wbx"));
-    // A result that was kept from other users stays so.
-    if (struct stat earlier{}; file_ && stat(path_.c_str(), &earlier) == 0)
-      fchmod(fileno(file_.get()), earlier.st_mode & ACCESSPERMS);
+    open_partial();
   }
   if (!file_) fail();
+}
+
+void OutputFile::open_partial() {
+  std::error_code missing;
+  if (fs::is_symlink(path_, missing) && fs::exists(path_, missing)) path_ = fs::canonical(path_);
+  remove_abandoned(path_);
+  partial_path_ = path_.parent_path() / fmt::format(".{}.{}.partial", path_.filename().string(), getpid());
+  file_.reset(open_nameless(path_.parent_path() / "."));
+  nameless_ = file_ != nullptr;
+  if (!nameless_) file_.reset(std::fopen(partial_path_.c_str(), "wbx"));
+  if (!file_) fail();
+  const int descriptor = fileno(file_.get());
+  flock(descriptor, LOCK_EX);
+  lock_.reset(fdopen(dup(descriptor), "wb"));
+  // A result that was kept from other users stays so.
+  if (struct stat earlier{}; stat(path_.c_str(), &earlier) == 0)
+    fchmod(descriptor, earlier.st_mode & ACCESSPERMS);
 }
 
 OutputFile::~OutputFile() {

@@ -28,6 +28,7 @@ class OutputFile {
   static void commit_together(std::span<OutputFile* const> files);
 
  private:
+  void open_partial();
   // Everything has reached the file system, under a hidden name.
   void close();
   void remove_earlier();
@@ -38,6 +39,7 @@ class OutputFile {
   std::filesystem::path partial_path_;  // empty if it is written as it comes
   bool nameless_ = false;
   traces::File file_;
+  traces::File lock_;  // on the same file, which it keeps beyond close()
   traces::File earlier_;
 };
 
