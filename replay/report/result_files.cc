@@ -89,12 +89,11 @@ void ResultFiles::commit(const Summary& summary, const Json& json) {
 }
 
 std::string ResultFiles::text() const {
-  const std::string report =
-      fmt::format("The report is {}\n", printable(folder_.path("report.html").string()));
+  std::string where = fmt::format("The report is {}\n", printable(folder_.path("report.html").string()));
   const Nanos left_out_ns = writers_->periods.left_out_ns();
-  if (left_out_ns == 0) return report;
+  if (left_out_ns == 0) return where;
   return fmt::format("sawt.csv and spma.csv leave out {} in which nothing ran.\n{}",
-                     counted((left_out_ns + kDay - 1) / kDay, "day"), report);
+                     counted((left_out_ns + kDay - 1) / kDay, "day"), where);
 }
 
 }  // namespace ampflow::report
