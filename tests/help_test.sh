@@ -29,6 +29,7 @@ expect '[ size sweep skew ]' "$(offered s)"
 expect '[ --version ]' "$(offered --v)"
 expect '[ --tolerance ]' "$(offered compare --t)"
 expect '[ dmy mdy ]' "$(offered replay log.csv --date-order '')"
+expect '[ awt.total= ]' "$(offered replay log.csv --set awt.to)"
 expect '[  ]' "$(offered replay '')"
 
 # An example is parsed but not run: --version answers first, once the whole line has been found sound.

@@ -1,15 +1,23 @@
 #include "replay/cli/start_up.h"
 
+#include <hwy/highway.h>
+#include <hwy/nanobenchmark.h>
 #include <sys/mman.h>
 
 #include <cerrno>
 #include <csignal>
-#include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
 #ifdef AMPFLOW_MIMALLOC
 #include <mimalloc-new-delete.h>
+#endif
+
+// Debian 12's Highway calls this as its shared library loads, and spends 3 ms measuring a timer that only its
+// own benchmarks read. A definition in the program takes the place of the library's.
+#if HWY_MAJOR == 1 && HWY_MINOR == 0 && HWY_PATCH == 3 && defined(HWY_SHARED_DEFINE)
+std::uint64_t hwy::platform::TimerResolution() { return 1; }
 #endif
 
 namespace ampflow::cli {
