@@ -71,6 +71,7 @@ void Timeline::period_ended(const Period& piece) {
   if (start_ns_ == kNever) return;
   if (std::ranges::all_of(piece.nodes, [](const NodeSample& node) { return node.awts_inuse == 0; }))
     idle_until_ns_ = piece.next_event_ns;
+  if (columns_.empty()) columns_.emplace_back();  // even if nothing ever runs
   if (is_idle(piece)) return;
   leave_out_gap_before(piece.start_ns);
   const auto place = [&] { return static_cast<std::size_t>(offset_ns(piece.start_ns) / width_ns_); };
