@@ -6,7 +6,7 @@
 
 #include "tests/support/dice.h"
 #include "tests/support/workspace.h"
-#include "traces/log/calibration.h"
+#include "traces/log/calibration/calibration.h"
 #include "traces/trace.h"
 
 // Round trips: a trace is replayed, its requests.csv is cut down to a DBQL export, and what is predicted from

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "traces/log/ordered_log.h"
-#include "traces/log/usage_tables.h"
+#include "traces/log/rows/usage_tables.h"
 
 namespace ampflow::traces {
 

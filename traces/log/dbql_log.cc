@@ -7,7 +7,7 @@
 #include "core/input_error.h"
 #include "traces/log/kept_settings.h"
 #include "traces/log/log_notes.h"
-#include "traces/log/ordering.h"
+#include "traces/log/rows/ordering.h"
 #include "traces/log/settling.h"
 
 namespace ampflow::traces {

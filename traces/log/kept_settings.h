@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
+#include "traces/log/calibration/run.h"
 #include "traces/log/log_facts.h"
-#include "traces/log/run.h"
 
 // The settings on which a log's demands depend, and how a binary trace keeps them.
 namespace ampflow::traces {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "traces/log/log_facts.h"
-#include "traces/log/row_counts.h"
+#include "traces/log/rows/row_counts.h"
 #include "traces/log/stream_jobs.h"
 
 // The sentences that tell what an import left out or assumed, and what logging would settle it. A user's

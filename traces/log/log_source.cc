@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "traces/log/step_maker.h"
+#include "traces/log/calibration/step_maker.h"
 #include "traces/trace.h"
 
 namespace ampflow::traces {

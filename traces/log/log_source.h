@@ -1,7 +1,7 @@
 #pragma once
 #include <memory>
 
-#include "traces/log/calibration.h"
+#include "traces/log/calibration/calibration.h"
 #include "traces/log/stream_jobs.h"
 
 namespace ampflow::traces {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "traces/log/log_source.h"
-#include "traces/log/query_rows.h"
+#include "traces/log/rows/query_rows.h"
 #include "traces/log/survey.h"
 #include "traces/trace.h"
 
