@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "replay/analysis/diagnosis/suspects.h"
@@ -152,6 +153,21 @@ TEST(Suspects, KeepTheHeaviestAndTheSharesOfTheManyInBoundedRoom) {
   for (const auto& [position, entry] : suspects.requests()) weights[entry.request.labels] += entry.stands_for;
   EXPECT_NEAR(weights["many"] + weights["few"], 50'499, 0.01);
   EXPECT_NEAR(weights["many"] / 50'499, 0.7, 0.06);
+}
+
+TEST_F(Diagnosis, ASlipIsJudgedWithinTheWindowAndThePeriodThatItIsIn) {
+  // One session, which loses 2 s with each request, and a lone request years later.
+  std::string trace = "request,at_s,session,each_s\n";
+  for (int request = 0; request < 1000; ++request)
+    trace += fmt::format("{},{},s,12\n", request, 10 * request);
+  work_.write("late.csv", trace + "lone,1e8,,1\n");
+  for (const std::string window : {"", " --from 8000", " --from 8000 --to 9000"})
+    EXPECT_EQ(work_.json("replay late.csv" + window)["result"]["session_wait_s"]["growing"], true) << window;
+  // It stays as far behind as it was.
+  for (int request = 1000; request < 2000; ++request)
+    trace += fmt::format("{},{},s,10\n", request, 10 * request);
+  work_.write("level.csv", trace);
+  EXPECT_EQ(work_.json("replay level.csv --from 11000")["result"]["session_wait_s"]["growing"], false);
 }
 
 }  // namespace
