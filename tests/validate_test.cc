@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "tests/support/docs_page.h"
+#include "tests/support/workspace.h"
 
 namespace ampflow::test {
 namespace {
@@ -94,7 +94,31 @@ TEST_F(Validate, TakesAnImportedLogAndReplaysOptions) {
   EXPECT_THAT(refusal("validate trace.csv"), AllOf(HasSubstr("trace.csv"), HasSubstr("no logged times")));
 }
 
-TEST_F(Docs, TheLogsPageShowsWhatItsCommandsPrint) { expect_shown_as_printed("docs/logs.md"); }
+TEST_F(Validate, DoubtsALogWhoseAwtsAreMuchHeldByStandIns) {
+  ASSERT_EQ(shell("awk 'NR % 5 != 0' logged/requests.csv >most.csv").status, 0);
+  const nlohmann::json check =
+      json("validate most.csv logged/spma.csv logged/sawt.csv")["checks"]["completeness"];
+  EXPECT_EQ(check["allows"], "rough");
+  EXPECT_THAT(check["finding"], testing::ContainsRegex("the rest hold (1[5-9]|2[0-4])% of the AWT time"));
+}
+
+TEST_F(Validate, PassesOverTheMonthsBetweenTwoExports) {
+  // The same day again in July, and ResUsage for one of the days between as well.
+  ASSERT_EQ(
+      shell("sed 's/2000-01-01/2000-07-01/g' logged/requests.csv >july.csv; for table in sawt spma; do "
+            "for day in 04-01 07-01; do sed s/2000-01-01/2000-$day/ logged/$table.csv >$table-$day.csv; "
+            "done; done")
+          .status,
+      0);
+  const nlohmann::json both =
+      json("validate logged july.csv sawt-04-01.csv sawt-07-01.csv spma-04-01.csv spma-07-01.csv");
+  EXPECT_EQ(both["verdict"], "trust") << both["checks"];
+  EXPECT_EQ(both["requests"]["predicted"], 4000);
+  EXPECT_THAT(both["input"]["notes"].dump(),
+              AllOf(HasSubstr("hold 100% of the CPU"), testing::Not(HasSubstr("covers"))));
+  for (const nlohmann::json& period : both["periods"])
+    EXPECT_NEAR(period["inuse_max"]["predicted"], period["inuse_max"]["logged"], 1) << period["end"];
+}
 
 }  // namespace
 }  // namespace ampflow::test

@@ -22,12 +22,11 @@ constexpr std::size_t kRowsMax = 24;
 
 constexpr auto kMarks = std::to_array<std::string_view>({"ok   ", "doubt", "fault"});
 constexpr auto kConclusions = std::to_array<std::string_view>({
-    "What-ifs from this log can be trusted: it holds the work, and its replay agrees with measurements that "
-    "it was "
-    "not made from. How far more nodes speed a request up is still the model's rule, which no log can check.",
-    "Take what-ifs from this log as a rough guide only. Replaying as logged is not enough, since the trace "
-    "is made "
-    "to; the doubts above remain.",
+    "What-ifs from this log can be trusted: it holds the work, and its replay agrees with measurements "
+    "that it was not made from. How far more nodes speed a request up is still the model's rule, which no "
+    "log can check.",
+    "Take what-ifs from this log as a rough guide only. Replaying as logged is not enough, since the "
+    "trace is made to; the doubts above remain.",
     "Do not trust what-ifs from this log until the faults above are mended.",
 });
 
@@ -118,8 +117,7 @@ Json workload_json(const ComparedWorkload& workload) {
 std::string validation_text(const Validation& validation) {
   std::string text = responses_text(validation.comparison) + awt_time_text(validation.comparison) +
                      periods_text(validation.comparison.periods, validation.facts.origin_day);
-  text += validation.facts.notes.empty() ? "" : "\nNotes\n";
-  for (const std::string& note : validation.facts.notes) text += wrapped("  - " + note, "    ");
+  if (!validation.facts.notes.empty()) text += "\nNotes\n" + bulleted(validation.facts.notes);
   text += "\nChecks\n";
   for (const TrustCheck& check : validation.verdict.checks) {
     const std::string remedy = check.remedy.empty() ? "" : " To mend: " + check.remedy + ".";

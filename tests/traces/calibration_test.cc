@@ -206,7 +206,7 @@ TEST_F(RoundTrip, LockWaitsStayLockWaitsAndStillFillTheAwts) {
                                      row["LockDelay"] = fmt::to_string(100 * std::stod(row["LockWaitTime"]));
                                      return true;
                                    });
-  ASSERT_GT(saturated_s(truth), 5);
+  ASSERT_GT(saturated_s(truth), 10) << "of about 430 s";
   const nlohmann::json replayed = json("replay log.csv" + on(8));
   EXPECT_NEAR(mean_s(replayed) / mean_s(truth), 1, 0.03);
   EXPECT_NEAR(saturated_s(replayed) / saturated_s(truth), 1, 0.1);
@@ -243,6 +243,46 @@ TEST_F(RoundTrip, TpumpKeepsItsFlowControlAndOnlyAPacedJobGetsARate) {
 
   const nlohmann::json paced = log(job, system + " --set stream.tpump1.rate=60000", {"AppID"});
   EXPECT_NEAR(json("replay log.csv" + system)["result"]["makespan_s"], paced["result"]["makespan_s"], 1);
+}
+
+TEST_F(RoundTrip, TpumpsLockWaitsComeBackAsLockWaitsThatSerializeEnds) {
+  const std::string system = on(400, 24);
+  const auto log_packs = [&](int pack) {
+    return log(fmt::format("request,at_s,kind,each_s,cpu,rows,sessions,pack,keys,app\n"
+                           "tpump1,0,stream,0.01,0.2,40000,16,{},10000,TPUMPEXE\n",
+                           pack),
+               system, {"AppID", "Statements", "LockDelay"}, [&](CsvRow& row) {
+                 row["Statements"] = std::to_string(pack);
+                 row["LockDelay"] = fmt::to_string(100 * std::stod(row["LockWaitTime"]));
+                 return true;
+               });
+  };
+  const double lock_s = log_packs(20)["result"]["locks"]["wait_s"];
+  EXPECT_NEAR(json("replay log.csv" + system)["result"]["locks"]["wait_s"], lock_s, 0.2 * lock_s);
+  for (const char* what_if : {"", " --set stream.tpump1.sessions=4", " --set stream.tpump1.serialize=true"})
+    EXPECT_NEAR(ratio(system, what_if), 1, 0.1) << what_if;
+  expect_same_from_a_binary_trace("log.csv", system);
+
+  // These deadlock. Their waits stay in their time, and so no what-if on them is trusted.
+  ASSERT_GT(log_packs(60)["result"]["locks"]["deadlocks"], 0);
+  EXPECT_EQ(json("validate log.csv" + system)["checks"]["fixed_waits"]["allows"], "distrust");
+}
+
+TEST_F(RoundTrip, ThresholdLoggingInventsNoIncident) {
+  const std::string system = on(200) + " --set replay.interval_s=60";
+  for (const auto& [column, limit_s] :
+       {std::pair("ResponseTime", 2), {"ResponseTime", 3}, {"AMPCPUTime", 4}}) {
+    SCOPED_TRACE(fmt::format("{} over {}", column, limit_s));
+    const nlohmann::json truth =
+        log(workday(9, {7}), system, {},
+            [name = column, limit = limit_s](CsvRow& row) { return std::stod(row[name]) > limit; });
+    const nlohmann::json replayed = json("replay log.csv true/spma.csv");
+    EXPECT_THAT(notes(replayed), HasSubstr("like its smallest"));
+    EXPECT_NEAR(
+        replayed["result"]["awt"]["held_s"].get<double>() / truth["result"]["awt"]["held_s"].get<double>(), 1,
+        0.1);
+    EXPECT_NEAR(saturated_s(replayed), saturated_s(truth), 10) << "of about 430 s";
+  }
 }
 
 TEST_F(RoundTrip, HalfOfALogWithResUsageKeepsItsIncidentAndInventsNone) {

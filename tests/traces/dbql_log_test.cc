@@ -84,8 +84,9 @@ TEST_F(DbqlLog, WhatIsLeftOutOrAssumedIsSaid) {
   const WholeTrace log =
       read_bytes(replaced(replaced(invented_log(), "2025-06-20 23:58:05.25", ""), "8,400.0", "8,"));
   EXPECT_EQ(log.facts.requests, 3);
-  EXPECT_THAT(log.facts.notes, AllOf(Contains(HasSubstr("have no FirstRespTime: 1")),
-                                     Contains(HasSubstr("where 0 was taken: 1"))));
+  EXPECT_THAT(log.facts.notes,
+              AllOf(Contains(HasSubstr("have no FirstRespTime: 1")),
+                    Contains(HasSubstr("where 0 was taken: 1")), Contains(HasSubstr("no LockDelay"))));
 }
 
 TEST_F(DbqlLog, ImpossibleTimesAreRefused) {

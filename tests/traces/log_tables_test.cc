@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <array>
+
 #include "tests/support/dice.h"
 #include "tests/support/invented_log.h"
 #include "tests/support/whole_trace.h"
@@ -237,6 +239,95 @@ TEST_F(LogTables, SummaryRowsAndUnloggedCpuReplayAsBackground) {
   double cpu_s = 0;
   for (const CsvRow& row : read_csv("out/spma.csv")) cpu_s += std::stod(row.at("CPUUExec")) / 100;
   EXPECT_NEAR(cpu_s, 500, 1);
+}
+
+const std::string kJobs =
+    "LSN,UtilityName,JobStartTime,JobEndTime,Phase1StartTime,Phase1EndTime\n"
+    "5,FASTLOAD,2025-06-20 23:57:00,2025-06-20 23:58:33,2025-06-20 23:57:02,2025-06-20 23:58:02\n";
+
+class StrayDates : public LogTables, public testing::WithParamInterface<std::string> {
+ protected:
+  // `row` has {} for its dates. Each in turn is the stray one, and then all are.
+  static std::vector<std::string> strayed(const std::string& row, std::size_t dates) {
+    std::vector<std::string> rows;
+    for (std::size_t first = 0; first <= dates; ++first) {
+      std::array<std::string, 4> cells;
+      for (std::size_t cell = 0; cell < cells.size(); ++cell)
+        cells[cell] = first == dates || cell == first ? GetParam() : "2025-06-20";
+      rows.push_back(fmt::format(fmt::runtime(row), cells[0], cells[1], cells[2], cells[3]));
+    }
+    return rows;
+  }
+
+  void expect_left_out(const std::string& table, const std::string& row, std::size_t dates) const {
+    write("table.csv", table);
+    const nlohmann::json clean = json("replay log.csv table.csv");
+    for (const std::string& stray : strayed(row, dates)) {
+      write("table.csv", table + stray);
+      const nlohmann::json summary = json("replay log.csv table.csv");
+      EXPECT_EQ(summary["result"], clean["result"]) << stray;
+      EXPECT_EQ(summary["input"]["span_s"], clean["input"]["span_s"]) << stray;
+      EXPECT_THAT(summary["input"]["notes"].dump(), HasSubstr("or of the log: 1.")) << stray;
+    }
+  }
+};
+
+TEST_P(StrayDates, LeaveOutTheirRowAndChangeNothingElse) {
+  expect_left_out(invented_log(), "7,11,ANNA,Reports,{} 10:00:00,,{} 10:00:05,,8,1.0,,,\n", 2);
+  expect_left_out(kJobs, "6,FASTLOAD,{} 10:00:00,{} 10:00:09,{} 10:00:01,{} 10:00:08\n", 4);
+  expect_left_out("StartTime,QueryCount,QuerySeconds,AMPCPUTime\n2025-06-20 23:50:00,9,9,9\n",
+                  "{} 23:50:00,5,5,5\n", 1);
+  expect_left_out("TheDate,TheTime,InuseMax\n2025-06-21,000000,3\n", "{},000000,80\n", 1);
+  expect_left_out("TheDate,TheTime,NodeID,NCPUs,CPUUExec\n2025-06-21,000000,1,16,300000\n",
+                  "{},000000,1,16,900000\n", 1);
+}
+
+TEST_P(StrayDates, InAStepOrAFirstStepTimeLeaveTheRequestItsTotals) {
+  const nlohmann::json by_totals = json("replay log.csv")["result"];
+  for (const std::string& stray : strayed("900000000000000001,4,0,RET,{} 23:58:09,{} 23:58:10,1,8\n", 2)) {
+    write("steps.csv", kSteps + stray);
+    const nlohmann::json summary = json("replay log.csv steps.csv");
+    EXPECT_EQ(summary["result"], by_totals) << stray;
+    EXPECT_EQ(summary["input"]["rows_skipped"], 2) << stray;
+  }
+  write("none.csv", replaced(invented_log(), "2025-06-20 23:58:00.50", ""));
+  write("stray.csv", replaced(invented_log(), "2025-06-20 23:58:00.50", GetParam() + " 23:58:00.50"));
+  EXPECT_EQ(json("replay stray.csv")["result"], json("replay none.csv")["result"]);
+  EXPECT_THAT(notes("stray.csv"), HasSubstr("was not used: 1."));
+}
+
+INSTANTIATE_TEST_SUITE_P(Years, StrayDates,
+                         testing::Values("0001-01-01", "1970-01-01", "2026-06-20", "9999-12-31"));
+
+TEST_F(LogTables, ManyStrayDatesAreRefusedAndASecondPeriodIsKept) {
+  EXPECT_THAT(refusal_of(replaced(invented_log(), "2025-06-21", "9999-12-31")),
+              AllOf(HasSubstr("line 4, column 7 (FirstRespTime)"), HasSubstr("2 of 4 rows")));
+  write("lone.csv",
+        "StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n2025-12-20 10:00:00,2025-12-20 10:00:01,8,1\n");
+  write("next_year.csv", replaced(invented_log(), "2025-", "2026-"));
+  EXPECT_EQ(json("replay log.csv lone.csv")["result"]["requests"]["completed"], 5);
+  EXPECT_EQ(json("replay log.csv next_year.csv")["result"]["requests"]["completed"], 8);
+  write("first.csv", replaced(invented_log(), "2025-", "1970-"));
+  write("last.csv", replaced(invented_log(), "2025-", "2099-"));
+  EXPECT_THAT(refusal("replay first.csv last.csv"), HasSubstr("more than 100 years"));
+}
+
+TEST_F(LogTables, ACopyInAnotherTimeZoneNeverCountsTwice) {
+  const auto log_at = [&](const std::string& file, int hour, const std::string& offset) {
+    std::string log = "QueryID,StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime\n";
+    for (int id = 1; id <= 3; ++id)
+      log += fmt::format("{0},2025-06-20 {1}:00:0{0}{2},2025-06-20 {1}:00:09{2},4,1\n", id, hour, offset);
+    write(file, log);
+  };
+  log_at("east.csv", 10, "-05:00");
+  log_at("west.csv", 15, "+00:00");
+  EXPECT_EQ(json("replay east.csv west.csv")["input"]["requests"], 3);
+  log_at("bare.csv", 10, "");
+  EXPECT_THAT(
+      refusal("replay east.csv bare.csv"),
+      AllOf(HasSubstr("bare.csv, line 2"), HasSubstr("east.csv has the same request 5:00 hours later")));
+  log_at("other.csv", 12, "");
+  EXPECT_THAT(refusal("replay bare.csv other.csv"), HasSubstr("different time zones"));
 }
 
 // No system could have written these: any figures, in any combination, with many at once.

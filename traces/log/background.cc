@@ -9,13 +9,12 @@ namespace {
 
 using Role = LoggedRequest::Role;
 
+constexpr double kCopiesMax = 10;  // of one request
+
 LoggedRequest made_up(Role role, Nanos start_ns, double length_s, double cpu_s, std::uint16_t amps) {
-  const auto nanos = [](double time_s) {
-    return std::min(round_nanos(time_s * kSecond), limits::kDurationNs);
-  };
   return {.work = {.from_ns = start_ns,
-                   .to_ns = start_ns + nanos(length_s),
-                   .cpu_ns = nanos(cpu_s),
+                   .to_ns = start_ns + std::min(round_nanos(length_s * kSecond), kLoggedLengthMaxNs),
+                   .cpu_ns = std::min(round_nanos(cpu_s * kSecond), limits::kDurationNs),
                    .amps = amps},
           .start_ns = start_ns,
           .first_workload = limits::kWorkloads,
@@ -43,64 +42,77 @@ std::size_t Background::period_after(Nanos at_ns) const {
   return std::ranges::upper_bound(periods_, at_ns, {}, &Period::to_ns) - periods_.begin();
 }
 
-void Background::spread(Nanos from_ns, Nanos to_ns, double cpu_s, bool copyable) {
-  to_ns = std::max(to_ns, from_ns + 1);
-  for (Period& period : std::span(periods_).subspan(period_after(from_ns))) {
-    if (period.from_ns >= to_ns) break;
-    const Nanos within_ns = std::min(to_ns, period.to_ns) - std::max(from_ns, period.from_ns);
-    const double within_s = cpu_s * static_cast<double>(within_ns) / static_cast<double>(to_ns - from_ns);
-    period.logged_s += within_s;
-    if (copyable) period.copyable_s += within_s;
+std::size_t Background::period_at(Nanos at_ns) const {
+  const std::size_t index = period_after(at_ns);
+  return index < periods_.size() && periods_[index].from_ns <= at_ns ? index : periods_.size();
+}
+
+void Background::spread(TimeSpan span, double cpu_s, double Period::* sum_s) {
+  span.to_ns = std::max(span.to_ns, span.from_ns + 1);
+  for (Period& period : std::span(periods_).subspan(period_after(span.from_ns))) {
+    if (period.from_ns >= span.to_ns) break;
+    const Nanos within_ns = std::min(span.to_ns, period.to_ns) - std::max(span.from_ns, period.from_ns);
+    period.*sum_s += cpu_s * static_cast<double>(within_ns) / static_cast<double>(span.length_ns());
   }
 }
 
 void Background::observe(const LoggedRequest& request) {
   const double cpu_s = to_seconds(request.work.cpu_ns);
   logged_s_ += cpu_s;
-  const std::size_t index = period_after(request.start_ns);
-  if (index == periods_.size()) return;
-  spread(request.work.from_ns, request.work.to_ns, cpu_s, can_be_copied(request));
-  if (request.start_ns < periods_[index].from_ns) return;
-  periods_[index].parser_s += request.parser_cpu_s;
-  if (can_be_copied(request)) periods_[index].begun_s += cpu_s;
+  if (periods_.empty()) return;
+  spread({request.work.from_ns, request.work.to_ns}, cpu_s, &Period::logged_s);
+  if (const std::size_t index = period_at(request.start_ns); index < periods_.size())
+    periods_[index].parser_s += request.parser_cpu_s;
+  threshold_.add(request);
+  count_stand_in(request);
 }
 
-void Background::add_summaries(Nanos from_ns, Nanos to_ns) {
+void Background::count_stand_in(const LoggedRequest& request) {
+  if (!stand_ins_.include(request)) return;
+  const double cpu_s = to_seconds(request.work.cpu_ns);
+  spread({request.work.from_ns, request.work.to_ns}, cpu_s, &Period::copyable_s);
+  if (const std::size_t index = period_at(request.start_ns); index < periods_.size())
+    periods_[index].begun_s += cpu_s;
+}
+
+void Background::add_summaries(const CoveredTime& covered) {
   constexpr double kRequestsMax = 6000;  // in a period; more are merged into fewer, longer ones
   for (const auto& [key, summary] : usage_->summaries) {
-    const Nanos start_ns = std::max(key.first - offset_ns_, from_ns);
-    const Nanos span_ns = std::min(key.first - offset_ns_ + UsageTables::kSummaryPeriodNs, to_ns) - start_ns;
+    const Nanos from_ns = key.first - offset_ns_;
+    const TimeSpan span = covered.clip({from_ns, from_ns + UsageTables::kSummaryPeriodNs});
+    const Nanos span_ns = span.length_ns();
     if (span_ns <= 0) continue;
     const double within = static_cast<double>(span_ns) / UsageTables::kSummaryPeriodNs;
     const std::int64_t count =
         std::max<Nanos>(1, round_nanos(std::min(summary.requests, kRequestsMax) * within));
     const double each = within / static_cast<double>(count);
     series_.push_back(
-        {made_up(Role::kUnlogged, start_ns, summary.elapsed_s * each, summary.cpu_s * each, key.second),
+        {made_up(Role::kUnlogged, span.from_ns, summary.elapsed_s * each, summary.cpu_s * each, key.second),
          span_ns / count, count});
-    spread(start_ns, start_ns + span_ns, summary.cpu_s * within, false);
+    spread(span, summary.cpu_s * within, &Period::logged_s);
     summarized_s_ += summary.cpu_s * within;
   }
 }
 
 // A period that reaches past the log holds CPU of a time that was not exported. It is taken to lack the
 // same share as the whole periods, if there are any.
-void Background::clip_periods(Nanos from_ns, Nanos to_ns) {
-  std::erase_if(periods_,
-                [&](const Period& period) { return period.to_ns <= from_ns || period.from_ns >= to_ns; });
+void Background::clip_periods(const CoveredTime& covered) {
+  const auto clipped = [&](const Period& period) { return covered.clip({period.from_ns, period.to_ns}); };
+  std::erase_if(periods_, [&](const Period& period) { return clipped(period).length_ns() == 0; });
   double whole_busy_s = 0;
   double whole_logged_s = 0;
   for (const Period& period : periods_) {
-    if (period.from_ns < from_ns || period.to_ns > to_ns) continue;
+    if (clipped(period).length_ns() < period.to_ns - period.from_ns) continue;
     whole_busy_s += period.busy_s;
     whole_logged_s += period.logged_s;
   }
   for (Period& period : periods_) {
     const Nanos length_ns = period.to_ns - period.from_ns;
-    period.from_ns = std::max(period.from_ns, from_ns);
-    period.to_ns = std::min(period.to_ns, to_ns);
-    if (period.to_ns - period.from_ns == length_ns || period.busy_s <= 0) continue;
-    double within = static_cast<double>(period.to_ns - period.from_ns) / static_cast<double>(length_ns);
+    const TimeSpan span = clipped(period);
+    period.from_ns = span.from_ns;
+    period.to_ns = span.to_ns;
+    if (span.length_ns() == length_ns || period.busy_s <= 0) continue;
+    double within = static_cast<double>(span.length_ns()) / static_cast<double>(length_ns);
     if (whole_logged_s > 0) within = period.logged_s * whole_busy_s / whole_logged_s / period.busy_s;
     within = std::min(1.0, std::max(within, period.logged_s / period.busy_s));
     period.busy_s *= within;
@@ -108,10 +120,29 @@ void Background::clip_periods(Nanos from_ns, Nanos to_ns) {
   }
 }
 
-// The operating system and the parser use CPU and no AWTs. The rest is taken to be like what was logged.
+// Narrows the stand-ins to the requests nearest to a threshold that can make up the CPU which is missing.
+void Background::heed_threshold(const OrderedLog& log, double missing_s) {
+  std::vector<Period> with_all = periods_;
+  for (const double factor : {1.25, 1.5, 2.0}) {
+    const std::optional<StandIns> smallest = threshold_.just_over(factor);
+    if (!smallest) return;
+    stand_ins_ = *smallest;
+    for (Period& period : periods_) period.copyable_s = period.begun_s = 0;
+    OrderedLog::Reader entries(log);
+    for (LogEntry entry; entries.next(entry);) count_stand_in(entry.request);
+    double within_reach_s = 0;
+    for (const Period& period : periods_)
+      within_reach_s += period.service_s + period.parser_s + kCopiesMax * period.copyable_s;
+    copies_smallest_ = within_reach_s >= missing_s;
+    if (copies_smallest_) return;
+  }
+  periods_ = std::move(with_all);
+  stand_ins_ = {};
+}
+
+// The operating system and the parser use CPU and no AWTs. The rest is taken to be like the stand-ins.
 // Returns the CPU time that it leaves to copies.
 double Background::fill(Period& period, double missing_s) {
-  constexpr double kCopiesMax = 10;
   const double of_requests_s = std::max(0.0, missing_s - period.service_s - period.parser_s);
   if (period.copyable_s > 0) period.copies = std::min(of_requests_s / period.copyable_s, kCopiesMax);
   const double copied_s = period.copies * period.copyable_s;
@@ -141,10 +172,11 @@ void Background::add_overhead(const Period& period, double overhead_s) {
                      gap_ns, count});
 }
 
-void Background::finish(Nanos from_ns, Nanos to_ns, std::vector<std::string>& workloads) {
+void Background::finish(const OrderedLog& log, const CoveredTime& covered,
+                        std::vector<std::string>& workloads) {
   constexpr double kAccountingSlack = 0.02;
-  add_summaries(from_ns, to_ns);
-  clip_periods(from_ns, to_ns);
+  add_summaries(covered);
+  clip_periods(covered);
   double busy_s = 0;
   double known_s = 0;
   double gaps_s = 0;
@@ -157,8 +189,12 @@ void Background::finish(Nanos from_ns, Nanos to_ns, std::vector<std::string>& wo
     const double known_share = busy_s > 0 ? std::min(1.0, known_s / busy_s) : 1;
     logged_share_ = known_share * logged_s_ / std::max(logged_s_ + summarized_s_, 1e-9);
   }
-  // A request's CPU is not spread evenly over its time, so one period's surplus makes up for another's gap.
-  if (busy_s - known_s > kAccountingSlack * busy_s) fill_periods((busy_s - known_s) / gaps_s);
+  if (busy_s - known_s > kAccountingSlack * busy_s) {
+    // The summary table has the requests that are under a threshold.
+    if (summarized_s_ == 0) heed_threshold(log, busy_s - known_s);
+    // A request's CPU is not spread evenly over its time, so one period's surplus makes up for another's gap.
+    fill_periods((busy_s - known_s) / gaps_s);
+  }
   const auto workload = [&](bool needed, std::string_view name) {
     const auto number = static_cast<std::uint16_t>(std::ranges::find(workloads, name) - workloads.begin());
     if (needed && number == workloads.size()) workloads.emplace_back(name);

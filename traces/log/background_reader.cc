@@ -54,12 +54,10 @@ void Background::Reader::take_due(LogEntry& entry) {
 void Background::Reader::plan_copies(const LogEntry& entry) {
   constexpr Nanos kGapMaxNs = 30 * kSecond;
   const LoggedRequest& request = entry.request;
-  const std::size_t index = background_.period_after(request.start_ns);
-  if (!can_be_copied(request) || index == background_.periods_.size()) return;
-  const Period& period = background_.periods_[index];
-  if (request.start_ns < period.from_ns) return;
+  const std::size_t index = background_.period_at(request.start_ns);
+  if (!background_.stand_ins_.include(request) || index == background_.periods_.size()) return;
   double& owed = owed_copies_[std::bit_width(static_cast<std::uint64_t>(request.work.cpu_ns))];
-  owed += period.copies;
+  owed += background_.periods_[index].copies;
   const std::int64_t copies = round_nanos(std::max(owed, 0.0));
   if (copies == 0) return;
   owed -= static_cast<double>(copies);

@@ -40,22 +40,8 @@ class DbqlLog final : public TableTrace {
     names_.workloads = rows_.workloads;
     for (const LoggedStream& stream : log_.streams) names_.streams.push_back(stream.job);
     log_.system.workloads_logged = names_.workloads != std::vector<std::string>{"default"};
-
-    // Results are dated on the clock of the first request.
-    facts_.origin_day = rows_.earliest.local_ns / kDay;
-    log_.system.origin_ns = facts_.origin_day * kDay - rows_.earliest.offset_ns;
-    log_.background = Background(usage_, rows_.earliest.offset_ns);
-    const Survey& survey = survey_.emplace(log_.log, names_.workloads.size(), log_.background);
-    log_.background.finish(survey.first_start_ns, survey.last_end_ns, names_.workloads);
-    facts_.requests = survey.facts.responses.count();
-    facts_.cpu_s = survey.facts.cpu_s;
-    facts_.first_arrival_ns = survey_->facts.first_start_ns = survey.first_start_ns - log_.system.origin_ns;
-    facts_.last_arrival_ns = survey_->facts.last_start_ns = survey.last_start_ns - log_.system.origin_ns;
-    const Nanos local_from_ns = survey.first_start_ns + rows_.earliest.offset_ns;
-    const Nanos local_to_ns = survey.last_end_ns + rows_.earliest.offset_ns;
-    survey_->facts.awt_periods = usage_.awt_periods(facts_.origin_day * kDay, local_from_ns, local_to_ns);
-    usage_.note_gaps(local_from_ns, local_to_ns, facts_.notes);
-    survey_->facts.reliance.io = rows_.io_source;
+    if (rows_.days.span_ns() >= limits::kArrivalNs - kDay) refuse_too_long();
+    survey_log();
     note_tables();
   }
 
@@ -84,9 +70,38 @@ class DbqlLog final : public TableTrace {
                       .fix = "export requests that have ended"});
   }
 
+  [[noreturn]] void refuse_too_long() const {
+    throw InputError(
+        {.where = rows_.request_file,
+         .what = fmt::format("the requests span more than {} years", limits::kArrivalNs / limits::kYear),
+         .fix = "correct or remove the rows with a wrong StartTime"});
+  }
+
+  // Results are dated on the clock of the first request, which is taken to be the system's.
+  void survey_log() {
+    const Timestamp first = rows_.days.first_start();
+    facts_.origin_day = first.local_ns / kDay;
+    const Nanos midnight_ns = facts_.origin_day * kDay;
+    log_.system.origin_ns = midnight_ns - first.offset_ns;
+    log_.background = Background(usage_, first.offset_ns);
+    Survey& survey =
+        survey_.emplace(log_.log, names_.workloads.size(), log_.system.origin_ns, log_.background);
+    log_.background.finish(log_.log, survey.covered, names_.workloads);
+
+    const CoveredTime locally_covered = survey.covered.shifted(first.offset_ns);
+    survey.facts.awt_periods = usage_.awt_periods(locally_covered, midnight_ns);
+    usage_.note_gaps(locally_covered, facts_.notes);
+    survey.facts.reliance.io = rows_.io_source;
+    facts_.requests = survey.facts.responses.count();
+    facts_.cpu_s = survey.facts.cpu_s;
+    facts_.first_arrival_ns = survey.facts.first_start_ns;
+    facts_.last_arrival_ns = survey.facts.last_start_ns;
+  }
+
   void note_tables() {
     RowCounts& counts = rows_.counts;
     counts.skipped[kRepeatedUsage] = usage_.repeated_rows;
+    counts.skipped[kStrayDate] += usage_.count_stray_rows(rows_.days);
     facts_.rows_skipped = std::accumulate(counts.skipped.begin(), counts.skipped.end(), std::uint64_t{0});
     note_rows(counts, facts_.notes);
     if (counts.steps > 0) {
@@ -100,6 +115,9 @@ class DbqlLog final : public TableTrace {
       facts_.notes.emplace_back(
           "With no NumOfActiveAMPs, a request is taken to run on one AMP or on all, going by "
           "its CPU time. Export that column to be sure.");
+    }
+    if (rows_.lacks_lock_delays) {
+      facts_.notes.emplace_back("With no LockDelay in the export, any wait for a lock counts as work.");
     }
     note_streams(log_.streams, facts_.notes);
     reading_notes_ = facts_.notes.size();

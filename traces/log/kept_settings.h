@@ -13,8 +13,8 @@ bool supply(Settings& described, const std::string& where, const std::string& as
 // The key of a workload's setting.
 std::string workload_key(const std::string& workload, std::string_view setting);
 
-// Its origin and its workloads are left to the caller.
 int count_throttles(const Settings& settings);
+// Its origin and its workloads are left to the caller.
 LoggedSystem logged_system(const Settings& described, int all_amps);
 
 // The value for TraceFacts::assumptions.

@@ -88,18 +88,24 @@ void note_rows(const RowCounts& counts, std::vector<std::string>& notes) {
   if (counts.unmeasured > 0)
     notes.push_back(fmt::format("Rows with no AMPCPUTime or no NumOfActiveAMPs, where 0 was taken: {}.",
                                 counts.unmeasured));
+  if (counts.stray_first_steps > 0)
+    notes.push_back(fmt::format("Rows whose FirstStepTime lies outside the request, and was not used: {}.",
+                                counts.stray_first_steps));
 }
 
 void note_streams(std::span<const LoggedStream> streams, std::vector<std::string>& notes) {
   if (streams.empty()) return;
   const std::string jobs = listed(streams, [](const LoggedStream& stream) {
     const StreamJob& job = stream.job;
-    return fmt::format("{} (rows {}, sessions {}, pack {}{})", job.name, stream.rows, job.sessions, job.pack,
-                       job.rows_per_min > 0 ? fmt::format(", rate {:.0f}", job.rows_per_min) : "");
+    return fmt::format("{} (rows {}, sessions {}, pack {}{}{})", job.name, stream.rows, job.sessions,
+                       job.pack, job.rows_per_min > 0 ? fmt::format(", rate {:.0f}", job.rows_per_min) : "",
+                       job.keys > 0 ? fmt::format(", keys {}", job.keys) : "");
   });
   notes.push_back(fmt::format(
       "TPump's sessions replay as streams, which --set stream.NAME.sessions=N, pack and rate vary: {}. "
-      "Their keys are taken as distinct, so any wait for each other's locks counts as work.",
+      "Where keys are given, they are fitted to the packs' LockDelay. Otherwise they are taken as distinct, "
+      "so "
+      "any wait for each other's locks counts as work.",
       jobs));
   if (std::ranges::any_of(streams, &LoggedStream::rows_guessed)) {
     notes.push_back(fmt::format(
@@ -108,8 +114,9 @@ void note_streams(std::span<const LoggedStream> streams, std::vector<std::string
   }
 }
 
-void note_reliance(const Reliance& reliance, double awts_per_request, bool has_background,
+void note_reliance(const Reliance& reliance, double awts_per_request, const Background& background,
                    std::vector<std::string>& notes) {
+  const bool has_background = !background.empty();
   note_waits(reliance, notes);
   note_awts(reliance, awts_per_request, notes);
   if (reliance.cpu_logged_share == 0 && !has_background) {
@@ -122,6 +129,12 @@ void note_reliance(const Reliance& reliance, double awts_per_request, bool has_b
         has_background ? " The rest replays as background, which counts in no response time; "
                          "logging every request would give its true shape."
                        : ""));
+  }
+  if (background.has_copies() && background.copies_smallest()) {
+    notes.emplace_back(
+        "The log has no small requests, as with threshold logging, so the missing ones are taken to be like "
+        "its "
+        "smallest. DBQLSummaryTbl beside the log would count them.");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "traces/log/background.h"
 #include "traces/log/log_facts.h"
 #include "traces/log/rows/row_counts.h"
 #include "traces/log/stream_jobs.h"
@@ -16,7 +17,7 @@ std::string listed_names(std::span<const std::string> names);
 
 void note_rows(const RowCounts& counts, std::vector<std::string>& notes);
 void note_streams(std::span<const LoggedStream> streams, std::vector<std::string>& notes);
-void note_reliance(const Reliance& reliance, double awts_per_request, bool has_background,
+void note_reliance(const Reliance& reliance, double awts_per_request, const Background& background,
                    std::vector<std::string>& notes);
 
 }  // namespace ampflow::traces

@@ -14,6 +14,13 @@ inline constexpr Nanos kLogResolutionNs = 10 * kMillisecond;
 inline constexpr std::uint16_t kEveryAmp = 0xFFFF;    // as a number of AMPs
 inline constexpr std::uint16_t kUnknownAmp = 0xFFFF;  // as an AMP's number
 
+struct TimeSpan {
+  Nanos from_ns = 0;
+  Nanos to_ns = 0;
+
+  [[nodiscard]] Nanos length_ns() const { return to_ns - from_ns; }
+};
+
 // A stretch of work on the AMPs: a step, a load's phase, or all that a request did.
 struct LoggedWork {
   Nanos from_ns = 0;

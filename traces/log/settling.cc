@@ -6,18 +6,13 @@
 #include <algorithm>
 
 #include "core/input_error.h"
-#include "core/text.h"
 #include "traces/log/kept_settings.h"
 #include "traces/log/log_notes.h"
-#include "traces/log/throttles.h"
-#include "traces/settings/setting.h"
 
 namespace ampflow::traces {
 namespace {
 
 constexpr int kAwtsMax = 500;
-
-std::string counted_as(bool all_amp_only) { return all_amp_only ? " all-AMP requests" : ""; }
 
 }  // namespace
 
@@ -26,45 +21,23 @@ bool Settling::infer(const std::string& assignment) {
 }
 
 void Settling::settle(const UsageTables& usage, const QueryRows& rows, bool what_if) {
-  constexpr std::size_t kLoadTasksMax = 15;
   LogFacts& log = facts_.log.emplace(survey_.facts);
   log.workloads.resize(names_.workloads.size());
   take_usage_settings(usage);
-  if (!rows.file_without_amps.empty() && !(is_stated("system.nodes") && is_stated("system.amps_per_node"))) {
-    throw InputError(
-        {.where = rows.file_without_amps,
-         .what = "the export has no NumOfActiveAMPs, so it does not show the system's AMPs",
-         .fix = "export that column too, or add --logged system.nodes=N --logged system.amps_per_node=N"});
-  }
+  require_amps(rows);
   std::vector<std::string> hardware_notes;
   log.all_amps = log.evidence.settle(described_, what_if, hardware_notes);
-  if (std::cmp_greater(survey_.utility_jobs_at_once, described_.utilities.max_load_tasks) &&
-      infer(fmt::format("utilities.max_load_tasks={}",
-                        std::min(survey_.utility_jobs_at_once, kLoadTasksMax)))) {
-    facts_.notes.push_back(
-        fmt::format("utilities.max_load_tasks is taken as {}, since so many jobs ran at once.",
-                    described_.utilities.max_load_tasks));
-  }
-  if (std::ranges::count(names_.workloads, kOverheadWorkload) > 0) {
-    infer(workload_key(std::string(kOverheadWorkload), "priority=tactical"));
-    infer(workload_key(std::string(kOverheadWorkload), "expedite=false"));
-  }
+  settle_load_tasks();
   settle_awts_per_request(usage);
   check_hidden_delays(rows);
   settle_delays();
-  note_priorities();
+  add_up_fixed_waits();
+  settle_priorities();
   calibrate();
   if (heed_queue_evidence()) calibrate();
-  add_up();
-  note_reliance(log.reliance, described_.import.awts_per_request, !log_.background.empty(), facts_.notes);
-
-  if (described_.system.disk_mb_per_s > 0) {
-    facts_.notes.emplace_back(
-        log.reliance.io == IoSource::kNone
-            ? "The export has no ReqPhysIOKB, so the limit on disks slows nothing."
-            : "Waits for disks are not taken out of the log, so where it was at the limit on disks, "
-              "they count twice.");
-  }
+  add_up_calibration();
+  note_reliance(log.reliance, described_.import.awts_per_request, log_.background, facts_.notes);
+  note_disks();
 
   log.settings = settings_to_keep(described_);
   log.own_notes = facts_.notes.size();
@@ -86,6 +59,24 @@ void Settling::take_usage_settings(const UsageTables& usage) {
     facts_.notes.push_back(fmt::format("The exports describe the system: {}.", fmt::join(shown, ", ")));
 }
 
+void Settling::require_amps(const QueryRows& rows) const {
+  if (rows.file_without_amps.empty() || (is_stated("system.nodes") && is_stated("system.amps_per_node")))
+    return;
+  throw InputError(
+      {.where = rows.file_without_amps,
+       .what = "the export has no NumOfActiveAMPs, so it does not show the system's AMPs",
+       .fix = "export that column too, or add --logged system.nodes=N --logged system.amps_per_node=N"});
+}
+
+void Settling::settle_load_tasks() {
+  constexpr std::size_t kLoadTasksMax = 15;
+  if (std::cmp_less_equal(survey_.utility_jobs_at_once, described_.utilities.max_load_tasks)) return;
+  const std::size_t tasks = std::min(survey_.utility_jobs_at_once, kLoadTasksMax);
+  if (!infer(fmt::format("utilities.max_load_tasks={}", tasks))) return;
+  facts_.notes.push_back(
+      fmt::format("utilities.max_load_tasks is taken as {}, since so many jobs ran at once.", tasks));
+}
+
 void Settling::settle_awts_per_request(const UsageTables& usage) {
   constexpr double kMost = 20;
   const auto& evidence_s = survey_.awt_evidence_s;
@@ -100,96 +91,11 @@ void Settling::settle_awts_per_request(const UsageTables& usage) {
   }
 }
 
-// With no DelayTime, a throttle's delay passes for parsing; with no FirstStepTime either, for work, which
-// the same throttle would then delay again.
-void Settling::check_hidden_delays(const QueryRows& rows) {
-  if (!rows.lacks_delays || count_throttles(described_) == 0) return;
-  if (!rows.file_without_waits.empty() &&
-      passes_a_throttle(log_.log, facts_.log->all_amps, names_.workloads, described_)) {
-    throw InputError(
-        {.where = rows.file_without_waits,
-         .what = "more requests overlap than the stated throttles allow, and with no DelayTime "
-                 "their waits would count twice",
-         .fix = "export DelayTime too; to try a throttle that the logged system lacked, use --set"});
+void Settling::settle_priorities() {
+  if (std::ranges::count(names_.workloads, kOverheadWorkload) > 0) {
+    infer(workload_key(std::string(kOverheadWorkload), "priority=tactical"));
+    infer(workload_key(std::string(kOverheadWorkload), "expedite=false"));
   }
-  facts_.notes.emplace_back(
-      "The export has no DelayTime, so any wait for a throttle counts as parsing, and raising the throttle "
-      "does not shorten it. Export that column to have it replayed.");
-}
-
-void Settling::settle_delays() {
-  const Management management(described_, names_, facts_.origin_day);
-  const bool system_declared = management.system_throttle != kNoThrottle;
-  // Rules move requests into workloads that the log does not have, so any of their throttles may be the
-  // cause.
-  const bool ruled = !described_.rules.empty() &&
-                     std::ranges::any_of(described_.workloads,
-                                         [](const auto& entry) { return entry.second.throttle.limit > 0; });
-  const std::size_t workloads = names_.workloads.size();
-  std::vector<bool> delayed(workloads);
-  std::vector<bool> open(workloads);
-  log_.throttled.resize(workloads);
-  for (std::size_t workload = 0; workload < workloads; ++workload) {
-    log_.throttled[workload] =
-        ruled || management.workload_throttles[workload] != kNoThrottle ||
-        (system_declared && !management.throttles[management.system_throttle].exempt[workload]);
-    delayed[workload] = workload < survey_.delays.size() && survey_.delays[workload].requests > 0;
-    open[workload] = delayed[workload] && !log_.throttled[workload] &&
-                     !is_stated(workload_key(names_.workloads[workload], "throttle"));
-    if (delayed[workload]) reliance().delays = DelayTreatment::kDeclared;
-  }
-  if (std::ranges::count(open, true) > 0)
-    adopt_throttles(delayed, open, system_declared || is_stated("system.throttle"));
-
-  double kept_s = survey_.fixed_delay_s;
-  for (std::size_t workload = 0; workload < survey_.delays.size(); ++workload) {
-    if (!delayed[workload] || log_.throttled[workload]) continue;
-    kept_s += survey_.delays[workload].time_s;
-    reliance().delays = DelayTreatment::kKept;
-  }
-  const LoggedResponses& responses = survey_.facts.responses;
-  const double response_s =
-      std::max({responses.mean_s() * static_cast<double>(responses.count()), kept_s, 1e-9});
-  reliance().kept_delay_share = kept_s / response_s;
-  reliance().lock_share = survey_.lock_s / response_s;
-}
-
-void Settling::adopt_throttles(const std::vector<bool>& delayed, const std::vector<bool>& open,
-                               bool system_declared) {
-  const InferredThrottles found =
-      infer_throttles(log_.log, facts_.log->all_amps, delayed, open, system_declared);
-  std::vector<std::string> told;
-  std::vector<std::string> exempt;
-  for (std::size_t workload = 0; workload < open.size(); ++workload) {
-    const std::string& name = names_.workloads[workload];
-    const InferredThrottles::Workload& own = found.workloads[workload];
-    if (is_background(name) || (found.exempts_undelayed && !delayed[workload]))
-      exempt.push_back(toml_string(name));
-    if (own.explained) log_.throttled[workload] = true;
-    if (own.limit == 0) continue;
-    infer(workload_key(name, fmt::format("throttle={}", own.limit)));
-    if (own.all_amp_only) infer(workload_key(name, "throttle_all_amp_only=true"));
-    told.push_back(fmt::format("workload {} has a throttle of {}{}", excerpt(name), own.limit,
-                               counted_as(own.all_amp_only)));
-  }
-  if (found.system_limit > 0) {
-    infer(fmt::format("system.throttle={}", found.system_limit));
-    if (found.system_all_amp_only) infer("system.throttle_all_amp_only=true");
-    if (!exempt.empty()) infer(fmt::format("system.throttle_exempt=[{}]", fmt::join(exempt, ", ")));
-    told.insert(told.begin(),
-                fmt::format("the system has a throttle of {}{}{}", found.system_limit,
-                            counted_as(found.system_all_amp_only),
-                            found.exempts_undelayed ? " on the workloads that were delayed" : ""));
-  }
-  if (told.empty()) return;
-  reliance().delays = DelayTreatment::kInferred;
-  facts_.notes.push_back(
-      fmt::format("Going by how many ran while others were delayed, {}. This replaces DelayTime; if "
-                  "the rules are different, state them with --logged or --system.",
-                  fmt::join(told, "; ")));
-}
-
-void Settling::note_priorities() {
   std::vector<std::string> undeclared;
   std::ranges::copy_if(names_.workloads, std::back_inserter(undeclared), [&](const std::string& name) {
     return !is_background(name) && !is_stated(workload_key(name, "priority")) &&
@@ -213,7 +119,7 @@ void Settling::calibrate() {
 }
 
 // Requests that did not wait where the model says that they must have would be given an incident that never
-// was. Returns whether that changed the description.
+// was.
 bool Settling::heed_queue_evidence() {
   constexpr double kCasesMin = 20;
   constexpr double kWaitedMin = 0.25;
@@ -233,19 +139,27 @@ bool Settling::heed_queue_evidence() {
   }
   const double fullness = congestion.awts_peak * kNearlyFull;
   if (fullness > kClearlyOver &&
-      (congestion.queue.waited_s < kWaitedMin * congestion.excess_s || passers_held_s > held_s / 2)) {
-    const int tight_limit = std::max(log_.system.new_work_limit, log_.system.pool_awts);
-    const int total =
-        std::min(kAwtsMax, described_.awt.total + 1 + static_cast<int>((fullness - 1) * tight_limit));
-    reliance().awts_contradicted =
-        is_stated("awt.new_work_limit") || !infer(fmt::format("awt.total={}", total));
-    if (reliance().awts_contradicted) return false;
-    facts_.notes.push_back(fmt::format(
-        "More requests ran at once than the usual AWTs allow, with no sign of waiting, so awt.total "
-        "is taken as {}. State it with --logged awt.total=N, or export ResUsageSAWT.",
-        total));
-    return true;
-  }
+      (congestion.queue.waited_s < kWaitedMin * congestion.excess_s || passers_held_s > held_s / 2))
+    return raise_awts(fullness);
+  return expedite(std::move(passers));
+}
+
+// So that a load of `fullness` times the limits fits.
+bool Settling::raise_awts(double fullness) {
+  const int tight_limit = std::max(log_.system.new_work_limit, log_.system.pool_awts);
+  const auto total =
+      static_cast<int>(std::min<double>(kAwtsMax, described_.awt.total + 1 + (fullness - 1) * tight_limit));
+  reliance().awts_contradicted =
+      is_stated("awt.new_work_limit") || !infer(fmt::format("awt.total={}", total));
+  if (reliance().awts_contradicted) return false;
+  facts_.notes.push_back(fmt::format(
+      "More requests ran at once than the usual AWTs allow, with no sign of waiting, so awt.total "
+      "is taken as {}. State it with --logged awt.total=N, or export ResUsageSAWT.",
+      total));
+  return true;
+}
+
+bool Settling::expedite(std::vector<std::string> passers) {
   // With no reserve, expedited work needs a limit that leaves some of the pool.
   std::erase_if(passers, [&](const std::string& name) {
     return is_background(name) || is_stated("awt.new_work_limit") ||
@@ -258,7 +172,7 @@ bool Settling::heed_queue_evidence() {
   return true;
 }
 
-void Settling::add_up() {
+void Settling::add_up_calibration() {
   const Calibration::Totals& totals = log_.calibration->totals;
   const auto share = [&](double time_s) {
     return totals.run_s > 0 ? std::max(0.0, time_s / totals.run_s) : 0;
@@ -271,6 +185,14 @@ void Settling::add_up() {
   reliance().cores_known = log_.system.cores < kForever;
   facts_.log->cores_peak = log_.calibration->congestion.cores_peak;
   facts_.log->awts_peak = log_.calibration->congestion.awts_peak;
+}
+
+void Settling::note_disks() {
+  if (described_.system.disk_mb_per_s <= 0) return;
+  facts_.notes.emplace_back(reliance().io == IoSource::kNone
+                                ? "The export has no ReqPhysIOKB, so the limit on disks slows nothing."
+                                : "Waits for disks are not taken out of the log, so where it was at the "
+                                  "limit on disks, they count twice.");
 }
 
 }  // namespace ampflow::traces

@@ -22,16 +22,27 @@ class Settling {
  private:
   [[nodiscard]] Reliance& reliance() { return facts_.log->reliance; }
   [[nodiscard]] bool is_stated(const std::string& key) const { return described_.stated_at.contains(key); }
+  // Returns false if the user has stated that key.
   bool infer(const std::string& assignment);
+
   void take_usage_settings(const UsageTables& usage);
+  void require_amps(const QueryRows& rows) const;
+  void settle_load_tasks();
   void settle_awts_per_request(const UsageTables& usage);
+  void settle_priorities();
+
   void check_hidden_delays(const QueryRows& rows);
   void settle_delays();
   void adopt_throttles(const std::vector<bool>& delayed, const std::vector<bool>& open, bool system_declared);
-  void note_priorities();
+  void add_up_fixed_waits();
+
   void calibrate();
+  // These three return whether they changed the description.
   bool heed_queue_evidence();
-  void add_up();
+  bool raise_awts(double fullness);
+  bool expedite(std::vector<std::string> passers);
+  void add_up_calibration();
+  void note_disks();
 
   const Survey& survey_;
   const TraceNames& names_;

@@ -16,6 +16,19 @@ constexpr double kBusyShare = 0.8;
 
 std::uint64_t divided_up(std::uint64_t count, std::uint64_t size) { return (count + size - 1) / size; }
 
+// The number of evenly drawn keys with which the packs would wait for each other as long as they did, or 0.
+// A pack shares a key with each of the others with a chance of pack^2 / keys, and then waits for half of it.
+// Larger packs than go at once would also deadlock, as chance had it, which the logged ones did not.
+std::uint64_t keys_that_block(const LoggedStream& stream, double span_s) {
+  constexpr double kLockShareMin = 0.005;
+  constexpr double kLockShareMax = 0.6;  // beyond it they stand in long lines, as behind one popular key
+  const StreamJob& job = stream.job;
+  const double lock_share = stream.lock_s / stream.response_s;
+  if (job.pack > kRowsAtOnce || lock_share < kLockShareMin || lock_share > kLockShareMax) return 0;
+  const double others = stream.response_s / span_s * (job.sessions - 1) / job.sessions;
+  return round_nanos(others * job.pack * job.pack / 2 / lock_share);
+}
+
 }  // namespace
 
 int pack_rows(const LoggedRequest& pack) {
@@ -27,6 +40,7 @@ Step LoggedStream::step(double waits_s, Nanos latency_ns) const {
   const std::uint64_t waves =
       rows / job.pack * divided_up(job.pack, kRowsAtOnce) + divided_up(rows % job.pack, kRowsAtOnce);
   const double cpu_ns = cpu_s * kSecond / 2 / static_cast<double>(rows);
+  if (job.keys > 0) waits_s += lock_s;
   const double write_ns =
       (response_s - waits_s) * kSecond / 2 / static_cast<double>(waves) - 2 * static_cast<double>(latency_ns);
   const double each_ns = std::max({write_ns, cpu_ns, 1.0});
@@ -62,6 +76,9 @@ std::uint32_t StreamJobs::add(const LoggedRequest& pack) {
                           stream.response_s / to_seconds(pack.start_ns - open.from_ns)};
   stream.rows += pack_rows(pack);
   stream.response_s += to_seconds(pack.response_ns());
+  const Nanos lock_ns = std::min(pack.lock_ns, pack.work.length_ns());
+  open.lock_max_ns = std::max(open.lock_max_ns, lock_ns);
+  stream.lock_s += to_seconds(lock_ns);
   stream.cpu_s += to_seconds(pack.work.cpu_ns);
   stream.io_mb += pack.work.io_mb;
   stream.rows_guessed |= pack.rows == 0;
@@ -81,6 +98,10 @@ void StreamJobs::close(const OpenJob& open) {
   const double busy_sessions = kBusyShare * job.sessions;
   if (stream.response_s < busy_sessions * span_s && open.early_at_once[0] < busy_sessions)
     job.rows_per_min = std::min(static_cast<double>(stream.rows) * 60 / span_s, limits::kStreamRowsPerMin);
+  // A wait for another pack is about as long as a pack. A far longer one is for a table lock or a deadlock.
+  constexpr double kFarLonger = 20;
+  if (to_seconds(open.lock_max_ns) < kFarLonger * stream.response_s / static_cast<double>(open.packs))
+    job.keys = keys_that_block(stream, span_s);
 }
 
 std::vector<LoggedStream> StreamJobs::finish() {

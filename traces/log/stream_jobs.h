@@ -21,11 +21,12 @@ struct LoggedStream {
   StreamJob job;
   std::uint64_t rows = 0;
   double response_s = 0;
+  double lock_s = 0;
   double cpu_s = 0;
   double io_mb = 0;
   bool rows_guessed = false;
 
-  // Its step, if its packs spent `waits_s` in all on waits that a replay puts back.
+  // Its step, if its packs spent `waits_s` in all on waits for AWTs and CPU.
   [[nodiscard]] Step step(double waits_s, Nanos latency_ns) const;
 };
 
@@ -43,6 +44,7 @@ class StreamJobs {
     Nanos to_ns = -kNever;
     std::uint64_t packs = 0;
     int rows_max = 0;
+    Nanos lock_max_ns = 0;
     std::size_t at_once_max = 0;
     // The mean number of packs under way, until the last two packs whose count was a power of two.
     std::array<double, 2> early_at_once{};

@@ -32,9 +32,11 @@ void set_responses(std::span<const Histogram> by_workload, LogFacts& facts) {
 
 }  // namespace
 
-Survey::Survey(const OrderedLog& log, std::size_t workloads, Background& background) : delays(workloads) {
+Survey::Survey(const OrderedLog& log, std::size_t workloads, Nanos origin_ns, Background& background)
+    : delays(workloads) {
   std::vector<Histogram> responses(workloads);
   facts.workloads.resize(workloads);
+  facts.first_start_ns = kNever;
   LoggedHardware hardware;
   WideNanos cpu_ns = 0;
   std::multiset<Nanos> job_ends_ns;
@@ -42,9 +44,9 @@ Survey::Survey(const OrderedLog& log, std::size_t workloads, Background& backgro
   for (LogEntry entry; entries.next(entry);) {
     const LoggedRequest& request = entry.request;
     const LoggedWork& work = request.work;
-    first_start_ns = std::min(first_start_ns, request.start_ns);
-    last_start_ns = request.start_ns;
-    last_end_ns = std::max(last_end_ns, work.to_ns);
+    facts.last_start_ns = request.start_ns - origin_ns;
+    facts.first_start_ns = std::min(facts.first_start_ns, facts.last_start_ns);
+    covered.add({request.start_ns, work.to_ns});
     cpu_ns += work.cpu_ns;
     responses[request.workload].add(request.response_ns());
     facts.workloads[request.workload].awt_requests += work.awt_s > 0 ? 1 : 0;

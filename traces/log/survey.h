@@ -8,8 +8,8 @@ namespace ampflow::traces {
 
 // What a log's requests add up to, on whatever system.
 struct Survey {
-  // It shows each request to `background` too.
-  Survey(const OrderedLog& log, std::size_t workloads, Background& background);
+  // `origin_ns` is the log's time at the trace's 0. It shows each request to `background` too.
+  Survey(const OrderedLog& log, std::size_t workloads, Nanos origin_ns, Background& background);
 
   struct Delays {
     std::uint64_t requests = 0;
@@ -17,12 +17,10 @@ struct Survey {
   };
 
   LogFacts facts;  // those that need no system
-  Nanos first_start_ns = kNever;
-  Nanos last_start_ns = 0;
-  Nanos last_end_ns = 0;
+  CoveredTime covered;
   std::vector<Delays> delays;  // by workload
   double fixed_delay_s = 0;    // of requests with no steps, which meet no throttle
-  double lock_s = 0;
+  double lock_s = 0;           // not of TPump's packs
   std::uint64_t with_steps = 0;
   std::uint64_t utility_jobs = 0;
   std::size_t utility_jobs_at_once = 0;

@@ -33,6 +33,12 @@ std::vector<LoggedAwtPeriod> periods_between(std::span<const LoggedAwtPeriod> pe
   return whole.empty() ? touched : whole;
 }
 
+void add_predicted(const AmpSample& worst, double repeats, ComparedPeriod& period) {
+  period.inuse_max.predicted = std::max<double>(period.inuse_max.predicted, worst.inuse_max);
+  period.flow_control_count.predicted += repeats * static_cast<double>(worst.flow_control_entries);
+  period.flow_control_s.predicted += repeats * to_seconds(worst.flow_control_ns);
+}
+
 }  // namespace
 
 double Pair::error(double slack) const {
@@ -79,16 +85,19 @@ void LogComparer::period_ended(const Period& period) {
     worst.flow_control_entries += amp.flow_control_entries;
     worst.flow_control_ns = std::max(worst.flow_control_ns, amp.flow_control_ns);
   }
-  for (std::int64_t repeat = 0; repeat < period.repeats; ++repeat) {
-    const Nanos middle_ns = period.start_ns + repeat * interval_ns_ + interval_ns_ / 2;
-    while (periods_[next_period_].end_ns <= middle_ns) {
-      if (++next_period_ == periods_.size()) return;
-    }
+  // A period of the replay counts in the logged one that holds its middle.
+  const Nanos first_middle_ns = period.start_ns + interval_ns_ / 2;
+  const auto repeats_before = [&](Nanos at_ns) {
+    return std::clamp<std::int64_t>((at_ns - first_middle_ns + interval_ns_ - 1) / interval_ns_, 0,
+                                    period.repeats);
+  };
+  for (std::int64_t counted = 0; next_period_ < periods_.size(); ++next_period_) {
     ComparedPeriod& into = periods_[next_period_];
-    if (middle_ns < into.end_ns - logged_periods_[next_period_].length_ns) continue;
-    into.inuse_max.predicted = std::max<double>(into.inuse_max.predicted, worst.inuse_max);
-    into.flow_control_count.predicted += static_cast<double>(worst.flow_control_entries);
-    into.flow_control_s.predicted += to_seconds(worst.flow_control_ns);
+    const std::int64_t first =
+        std::max(counted, repeats_before(into.end_ns - logged_periods_[next_period_].length_ns));
+    counted = repeats_before(into.end_ns);
+    if (counted > first) add_predicted(worst, static_cast<double>(counted - first), into);
+    if (counted == period.repeats) return;
   }
 }
 
@@ -97,8 +106,12 @@ LogComparison LogComparer::finish(const Outcome& outcome) const {
   Histogram responses;
   Pair held_s;
   double measured_requests = 0;
+  WideNanos all_held_ns = 0;
+  WideNanos unlogged_held_ns = 0;
   for (std::size_t number = 0; number < tallies_.size(); ++number) {
     const Tally& tally = tallies_[number];
+    all_held_ns += tally.held_ns;
+    if (names_.workloads[number] == kUnloggedWorkload) unlogged_held_ns = tally.held_ns;
     if (is_background(names_.workloads[number])) continue;
     responses.add(tally.responses);
     if (number >= log_.workloads.size() || log_.workloads[number].requests == 0) continue;
@@ -115,6 +128,7 @@ LogComparison LogComparer::finish(const Outcome& outcome) const {
     held_s = {held_s.logged + logged.awt_s, held_s.predicted + workload.awt_s.predicted * measured};
     measured_requests += measured;
   }
+  if (all_held_ns > 0) comparison.unlogged_awt_share = to_seconds(unlogged_held_ns) / to_seconds(all_held_ns);
   const auto& all = log_.responses;
   comparison.all = compared(
       "", {all.count(), all.mean_s(), all.percentile_s(50), all.percentile_s(95), all.max_s()}, responses);

@@ -39,6 +39,8 @@ struct LogComparison {
   std::vector<ComparedWorkload> workloads;  // by their part of the logged response time, largest first
   std::vector<ComparedPeriod> periods;
   bool given_up = false;
+  double unlogged_awt_share =
+      0;  // of the replay's AWT time, that of requests which stand in for missing ones
 };
 
 // Watches that replay.

@@ -73,15 +73,21 @@ TrustCheck check_hardware(const Reliance& reliance) {
           "add the ResUsageSPMA export, or --logged system.nodes=N --logged system.cores_per_node=N"};
 }
 
-TrustCheck check_completeness(const Reliance& reliance) {
+TrustCheck check_completeness(const Reliance& reliance, double unlogged_awt_share) {
   if (reliance.cpu_logged_share == 0) {
     return {"completeness", kRough,
             "Nothing shows how much work the log leaves out, so headroom is an upper bound.",
             "add the ResUsageSPMA export"};
   }
-  return {"completeness", graded(1 - reliance.cpu_logged_share, 0.35, 0.7),
-          fmt::format("The logged requests hold {} of the CPU time.", percent(reliance.cpu_logged_share)),
-          "log every request, with no THRESHOLD or SUMMARY"};
+  std::string finding =
+      fmt::format("The logged requests hold {} of the CPU time.", percent(reliance.cpu_logged_share));
+  if (unlogged_awt_share > 0)
+    finding += fmt::format(" Those that stand in for the rest hold {} of the AWT time.",
+                           percent(unlogged_awt_share));
+  // Near the limit, a tenth more AWT time multiplies the time out of AWTs, and InuseMax cannot show that.
+  return {"completeness",
+          std::max(graded(1 - reliance.cpu_logged_share, 0.35, 0.7), graded(unlogged_awt_share, 0.1, 1)),
+          finding, "log every request, with no THRESHOLD or SUMMARY"};
 }
 
 TrustCheck check_speeds(const Reliance& reliance) {
@@ -169,7 +175,7 @@ TrustVerdict judge_trust(const LogComparison& comparison, const traces::LogFacts
   const Reliance& reliance = log.reliance;
   TrustVerdict verdict;
   verdict.checks = {check_responses(comparison), check_size(comparison),
-                    check_hardware(reliance),    check_completeness(reliance),
+                    check_hardware(reliance),    check_completeness(reliance, comparison.unlogged_awt_share),
                     check_speeds(reliance),      check_fixed_waits(reliance),
                     check_awt_source(reliance),  check_awts_in_use(comparison.periods)};
   if (!comparison.periods.empty()) verdict.checks.push_back(check_flow_control(comparison.periods));

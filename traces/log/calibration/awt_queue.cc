@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kPriorities = kPriorityNames.size();
 // Expedited work by priority, then the rest by priority, then what flow control keeps out.
-constexpr int kLines = 2 * kPriorities + 1;
+constexpr int kGateLine = 2 * kPriorities;
+constexpr int kLines = kGateLine + 1;
 
 // Something that is due for one step of a run.
 struct Entry {
@@ -19,12 +20,15 @@ struct Entry {
   std::uint32_t run;
   std::uint32_t steps_left;
 
+  // A priority queue then gives the earliest.
   bool operator<(const Entry& other) const {
     return std::tie(time_s, run) > std::tie(other.time_s, other.run);
   }
 };
 using Entries = std::priority_queue<Entry>;
 
+// The queue of the AMP that stands for the system. Each step of a run asks for its AWTs, waits in a line,
+// starts, and releases them. The bounds on a run's work give each wait an earliest end and a deadline.
 class Queue {
  public:
   Queue(std::span<Run> runs, const AwtLoad& load, std::span<const Estimate> works_s,
@@ -101,39 +105,47 @@ class Queue {
 
   // The waiting that is still to come, if the run's work takes `work_s` in all.
   [[nodiscard]] double wait_left_s(std::uint32_t run, double work_s) const {
-    const double time_left_s = runs_[run].to_s - now_s_;
+    const double time_left_s = std::max(0.0, runs_[run].to_s - now_s_);
     return std::clamp(time_left_s - (runs_[run].lock_s + work_s - states_[run].held_s), 0.0, time_left_s);
   }
 
   void ask(std::uint32_t run) {
-    constexpr double kSeveral = 3;
-    constexpr double kFarSooner = 30;
     State& state = states_[run];
     const Run& given = runs_[run];
-    const Estimate& work_s = works_s_[run];
     state.asked_s = now_s_;
     state.line = static_cast<int>(given.priority) + (given.expedited ? 0 : kPriorities);
     state.least_fair_wait_s = 0;
-    const double earliest_s = now_s_ + wait_left_s(run, work_s.high) / state.steps_left;
+    const double earliest_s = now_s_ + wait_left_s(run, works_s_[run].high) / state.steps_left;
     const bool due = earliest_s <= now_s_;
     if (!uses_[run].queues || (waiters_ == 0 && has_room(run) && (due || !may_leave_idle(run))))
       return start(run);
+    begin_waiting(run);
+    if (due) return join_line(run);
+    not_due_.push({earliest_s, run, state.steps_left});
+  }
 
-    double ahead = 0;
-    for (int line = given.expedited ? 0 : kPriorities; line <= state.line; ++line) ahead += queued_[line];
-    if (ahead >= kSeveral)
-      state.least_fair_wait_s = ahead * recent_hold_s_ / system_.new_work_limit / kFarSooner;
+  void begin_waiting(std::uint32_t run) {
+    State& state = states_[run];
+    state.least_fair_wait_s = least_fair_wait_s(run);
     state.turn_s = now_s_;
     // Retries make the order at a closed gate a matter of luck, which the run's own end tells best.
-    if (!given.expedited && ordinary_queued_ >= system_.queue_limit) {
-      state.line = kLines - 1;
+    if (!runs_[run].expedited && ordinary_queued_ >= system_.queue_limit) {
+      state.line = kGateLine;
       state.turn_s += likely_wait_at_gate_s(run);
     }
     state.waiting = true;
     count_waiter(run, 1);
-    deadlines_.push({now_s_ + wait_left_s(run, work_s.low), run, state.steps_left});
-    if (due) return join_line(run);
-    not_due_.push({earliest_s, run, state.steps_left});
+    deadlines_.push({now_s_ + wait_left_s(run, works_s_[run].low), run, state.steps_left});
+  }
+
+  // A run that waits less than this has passed those ahead of it.
+  [[nodiscard]] double least_fair_wait_s(std::uint32_t run) const {
+    constexpr double kSeveral = 3;
+    constexpr double kFarSooner = 30;
+    double ahead = 0;
+    for (int line = runs_[run].expedited ? 0 : kPriorities; line <= states_[run].line; ++line)
+      ahead += queued_[line];
+    return ahead >= kSeveral ? ahead * recent_hold_s_ / system_.new_work_limit / kFarSooner : 0;
   }
 
   void join_line(std::uint32_t run) {
@@ -146,7 +158,7 @@ class Queue {
   [[nodiscard]] double likely_wait_at_gate_s(std::uint32_t run) const {
     constexpr double kLuck = 0.5;
     const Estimate& work_s = works_s_[run];
-    const double usual_s = recent_waits_s_.back();
+    const double usual_s = recent_waits_s_[kGateLine];
     if (work_s.likely <= 0) return usual_s;
     const double steps = states_[run].steps_left;
     const double own_s = wait_left_s(run, work_s.likely) / steps;
@@ -195,6 +207,17 @@ class Queue {
     start(run);
   }
 
+  // Of the step that starts now. Those that are left are taken as equal, and as waiting as others now do.
+  [[nodiscard]] double end_of_step_s(std::uint32_t run) const {
+    const int steps = states_[run].steps_left;
+    const double to_s = runs_[run].to_s;
+    if (steps == 1) return to_s;
+    const double waits_s =
+        std::clamp((steps - 1) * recent_waits_s_[states_[run].line], wait_left_s(run, works_s_[run].high),
+                   wait_left_s(run, works_s_[run].low));
+    return std::min(to_s, now_s_ + (to_s - now_s_ - waits_s) / steps);
+  }
+
   void start(std::uint32_t run) {
     constexpr double kSmoothing = 0.1;
     State& state = states_[run];
@@ -204,12 +227,8 @@ class Queue {
     double& recent_wait_s = recent_waits_s_[state.line];
     recent_wait_s += kSmoothing * (wait_s - recent_wait_s);
 
-    // The steps that are left are taken as equal, and as waiting as others now do.
-    const int steps = state.steps_left--;
-    const double waits_s = std::clamp((steps - 1) * recent_wait_s, wait_left_s(run, works_s_[run].high),
-                                      wait_left_s(run, works_s_[run].low));
-    const double end_s =
-        steps == 1 ? given.to_s : std::min(given.to_s, now_s_ + (given.to_s - now_s_ - waits_s) / steps);
+    const double end_s = end_of_step_s(run);
+    --state.steps_left;
     const double hold_s = end_s - now_s_;
     state.held_s += hold_s;
     pool_.add(uses_[run], given.expedited);

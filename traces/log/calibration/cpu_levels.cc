@@ -9,9 +9,12 @@ namespace {
 
 constexpr float kNotShort = 1e12F;
 constexpr int kRounds = 4;
-constexpr int kWarmRounds = 2;             // from the levels of an earlier solution
+constexpr int kWarmRounds = 2;  // from the levels of an earlier solution
+constexpr int kFirstLevelSteps = 4;
+constexpr int kLevelSteps = 2;             // in a round
 constexpr std::uint64_t kSlotsPerRun = 8;  // on average, which bounds the cost
-constexpr double kFullShare = 0.9;
+constexpr double kFullShare = 0.9;         // of the cores, from which some node may be short
+constexpr float kClose = 0.002F;
 // By Priority. Tactical and SLG work is served before the rest, which large weights come close to.
 constexpr std::array<float, kPriorityNames.size()> kWeights = {4096, 128, 8, 4, 2, 1};
 
@@ -78,8 +81,8 @@ void CpuLevels::make_tasks() {
                       .average = average,
                       .most = most,
                       .likely = std::min(std::max(likely, average * (1 + kAboveAverage * doubt)), most),
+                      .likely_doubt = doubt,
                       .least_usual = static_cast<float>(cpu_s / (run.cpu_stretch.high * run.cpu_basis_s())),
-                      .doubt = doubt,
                       .want = 0});
   }
 }
@@ -139,29 +142,36 @@ void CpuLevels::fit_levels() {
   }
 }
 
-// The want that gives the logged CPU exactly, or that of like requests: whichever is the less surprising.
-void CpuLevels::fit_want(Task& task) {
-  constexpr int kNewtonSteps = 4;
-  constexpr float kClose = 0.002F;
-  constexpr float kLevelDoubt = 0.2F;
-  constexpr float kSurpriseMax = 3;  // any workload has requests that are like no other
-  constexpr float kUsualSurprise = 0.4F;
-  constexpr float kNearly = 0.8F;
-  constexpr float kVague = 0.5F;
-  constexpr float kHiddenBelow = 0.2F;
+// The want that gives the logged CPU, by Newton's method, and its gain.
+std::pair<float, CpuLevels::Gain> CpuLevels::exact_want(const Task& task) const {
+  constexpr int kStepsMax = 4;
   float want = task.average;
   Gain got = gain(task, want);
   const auto falls_short = [&] { return got.cpu_s < (1 - kClose) * task.cpu_s && got.unslowed_s > 0; };
-  for (int step = 0; step < kNewtonSteps && falls_short(); ++step) {
+  for (int step = 0; step < kStepsMax && falls_short(); ++step) {
     want = std::min(task.most, want + (task.cpu_s - got.cpu_s) / got.unslowed_s);
     got = gain(task, want);
   }
+  return {want, got};
+}
+
+// The exact want, or that of like requests: whichever is the less surprising. The first rests on the levels,
+// which are in doubt while the task is slowed. The second rests on how alike those requests are.
+void CpuLevels::fit_want(Task& task) {
+  constexpr float kLevelDoubt = 0.2F;
+  constexpr float kSurpriseMax = 3;       // any workload has requests that are like no other
+  constexpr float kUsualSurprise = 0.4F;  // of a want within a wide range of others
+  constexpr float kNearly = 0.8F;
+  constexpr float kVague = 0.5F;
+  constexpr float kHiddenBelow = 0.2F;  // the share of its CPU that it got at full speed
+  auto [want, got] = exact_want(task);
   if (const float gap = std::abs(want - task.likely) / std::min(want, task.likely); gap > kClose) {
     const Gain likely = gain(task, task.likely);
     const float slowed_share = 1 - task.likely * likely.unslowed_s / likely.cpu_s;
     const float misfit = std::abs(likely.cpu_s - std::min(got.cpu_s, task.cpu_s)) / task.cpu_s;
-    const bool usual = task.least_usual > 0 && want > kNearly * task.least_usual && task.doubt > kVague;
-    const float surprise = std::min(gap / task.doubt, usual ? kUsualSurprise : kSurpriseMax);
+    const bool usual =
+        task.least_usual > 0 && want > kNearly * task.least_usual && task.likely_doubt > kVague;
+    const float surprise = std::min(gap / task.likely_doubt, usual ? kUsualSurprise : kSurpriseMax);
     if (misfit < kLevelDoubt * slowed_share * surprise) {
       want = task.likely;
       got = likely;
@@ -223,7 +233,8 @@ bool CpuLevels::solve() {
   set_aside_cpu_s_.assign(levels_.size(), 0);
   set_aside_unslowed(least_levels_);
   for (int round = 0; round < (warm ? kWarmRounds : kRounds); ++round) {
-    for (int step = 0; step < (round == 0 && !warm ? 4 : 2); ++step) fit_levels();
+    const bool from_nothing = round == 0 && !warm;
+    for (int step = 0; step < (from_nothing ? kFirstLevelSteps : kLevelSteps); ++step) fit_levels();
     extend_levels();
     if (!warm || round > 0) set_aside_unslowed(levels_);
     for (Task& task : tasks_) fit_want(task);

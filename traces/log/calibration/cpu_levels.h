@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "traces/log/calibration/timeline.h"
@@ -34,15 +35,17 @@ class CpuLevels {
     float last_s;
     float presence;  // of the time, the share in which it holds its AWTs
     float weight;
-    float spread;
-    float cpu_s;  // on its busiest AMP
-    float average;
-    float most;
-    float likely;       // its want, going by others
-    float least_usual;  // the lowest want of others
-    float doubt;
+    float spread;  // as Run::spread()
+    float cpu_s;   // on its busiest AMP
+    // The rest are cores on that AMP.
+    float average;       // what it got
+    float most;          // what its AWTs can use
+    float likely;        // its want, going by like requests
+    float likely_doubt;  // as a share of that
+    float least_usual;   // the lowest want of like requests
     float want;
   };
+  // What a task would get with some want, and for how long it would get all of that.
   struct Gain {
     float cpu_s;
     float unslowed_s;
@@ -57,12 +60,15 @@ class CpuLevels {
   void fit_levels();
   void extend_levels();
   [[nodiscard]] std::vector<double> averages(const auto& amount) const;
+  [[nodiscard]] std::pair<float, Gain> exact_want(const Task& task) const;
   void fit_want(Task& task);
 
   std::span<Run> runs_;
   const Timeline& timeline_;
   const LoggedSystem& system_;
-  std::uint32_t stride_ = 1;  // instants to a slot
+  std::vector<Task> tasks_;
+  // Time is cut into slots, each of this many of the timeline's gaps. The vectors below are by slot.
+  std::uint32_t stride_ = 1;
   std::vector<double> edges_s_;
   std::vector<float> lengths_s_;
   std::size_t seen_from_ = 0;  // the slots in which all runs are known
@@ -72,7 +78,6 @@ class CpuLevels {
   std::vector<float> set_aside_cpu_s_;
   std::vector<float> unslowed_cpu_s_;
   std::vector<float> slowed_claims_s_;
-  std::vector<Task> tasks_;
   double cores_peak_ = 0;
 };
 

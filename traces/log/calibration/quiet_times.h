@@ -32,7 +32,8 @@ class QuietTimes {
     std::uint64_t seen = 0;
     std::uint64_t stride = 1;
   };
-  // A time alone, less and with the busiest AMP's excess, by the CPU that should explain it.
+  // A run's time alone for each second of CPU: its busiest AMP's, or with that AMP's excess taken out of
+  // both.
   struct Stretches {
     float of_busiest;
     float of_average;

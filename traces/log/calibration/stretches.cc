@@ -86,6 +86,7 @@ bool Stretches::next(Stretch& stretch) {
     held_.own_to_s = held_.seen_to_s = kForever;
     held_.own_end = read_;
   }
+  stretch.runs.reserve(held_.runs.capacity());  // or each longer stretch would need fresh memory
   stretch = held_;
   return true;
 }

@@ -15,7 +15,8 @@ Timing::Timing(const LoggedRequest& request, const LoggedWork& work, bool locked
     const int rows = pack_rows(request);
     serial = (rows + kRowsAtOnce - 1) / kRowsAtOnce;
     amps = std::max(1, 3 * rows / serial / 2);
-    held_ns = work.length_ns();
+    lock_ns = std::min(request.lock_ns, work.length_ns());
+    held_ns = work.length_ns() - lock_ns;
     busiest_cpu_ns = std::min(work.cpu_ns / amps, held_ns);
     return;
   }

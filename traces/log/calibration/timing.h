@@ -9,7 +9,7 @@ inline constexpr Nanos kStepFloorNs = kMillisecond;  // the part of a step that 
 
 // How the logged time of one of an entry's works divides, before any wait for AWTs or CPU is taken out.
 struct Timing {
-  // `locked` is the work's part of the request's LockDelay.
+  // `locked` says that the request's LockDelay falls in this work.
   Timing(const LoggedRequest& request, const LoggedWork& work, bool locked, const LoggedSystem& system);
 
   int amps;

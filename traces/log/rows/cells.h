@@ -1,11 +1,12 @@
 #pragma once
 #include <algorithm>
+#include <cstdlib>
 #include <initializer_list>
 #include <string>
 #include <string_view>
 
 #include "traces/log/records.h"
-#include "traces/text/row.h"
+#include "traces/log/rows/stray_dates.h"
 
 // Reads the kinds of cell that several of DBQL's tables have.
 namespace ampflow::traces {
@@ -16,7 +17,7 @@ inline bool mentions(std::string_view text, std::string_view word) {
 }
 
 inline bool is_digits(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+  return std::ranges::all_of(text, [](char c) { return is_digit(c); });
 }
 
 // A spreadsheet keeps 15 of a QueryID's 18 digits.
@@ -57,14 +58,25 @@ inline std::uint16_t amp_number(const Row& row, int column) {
   return static_cast<std::uint16_t>(row.integer(column, 0, limits::kAmps - 1, kUnknownAmp));
 }
 
+// These three throw StrayDate.
+inline Timestamp timestamp_of(const Row& row, int column) {
+  if (const std::optional<Timestamp> stamp = row.if_timestamp(column)) return *stamp;
+  throw StrayDate{column};
+}
+
+inline Timestamp start_of(const Row& row, int column) {
+  if (!row.has(column)) row.fail(column, "the request has no start", "remove the row, or export it again");
+  return timestamp_of(row, column);
+}
+
 // The timestamp of `what`, which follows `start`. Each node stamps by its own clock, so it may seem a moment
 // early.
 inline Nanos end_after(const Row& row, int column, Nanos start_ns, std::string_view what,
                        std::string_view start) {
-  const Nanos elapsed_ns = row.timestamp(column).utc_ns() - start_ns;
-  if (elapsed_ns < -kSecond || elapsed_ns > limits::kDurationNs) {
-    row.fail(column,
-             std::string(what).append(elapsed_ns < 0 ? " is before " : " is years after ").append(start),
+  const Nanos elapsed_ns = timestamp_of(row, column).utc_ns() - start_ns;
+  if (std::abs(elapsed_ns) > kLoggedLengthMaxNs) throw StrayDate{column};
+  if (elapsed_ns < -kSecond) {
+    row.fail(column, std::string(what).append(" is before ").append(start),
              "correct or remove the row; if the clocks went back that night, export the times in UTC");
   }
   return start_ns + std::max<Nanos>(elapsed_ns, 0);

@@ -132,7 +132,9 @@ void for_each_distinct(QueryRows& rows, const auto& take) {
   RoundedCopies rounded(rows);
   Repeats repeats(rows);
   for_each_entry(rows.requests, [&](LogEntry& entry) {
-    if (rounded.is_copy(entry) || repeats.is_repeat(entry)) {
+    if (rows.days.is_stray(entry.request.start_ns)) {
+      ++rows.counts.skipped[kStrayDate];
+    } else if (rounded.is_copy(entry) || repeats.is_repeat(entry)) {
       ++rows.counts.skipped[kRepeated];
     } else if (is_part_of_utility(rows, entry.request)) {
       ++rows.counts.skipped[kPartOfUtility];

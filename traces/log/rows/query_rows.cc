@@ -28,7 +28,7 @@ Narrow count_of(const Row& row, int column) {
 // DBC.QryLogV has ElapsedTime as an interval, 0:01:02.5, and other views as seconds.
 Nanos elapsed_time(const Row& row) {
   std::string text(row.raw(kElapsedTime));
-  if (text.find(':') == std::string::npos) return row.seconds(kElapsedTime);
+  if (text.find(':') == std::string::npos) return row.seconds(kElapsedTime, limits::kClockNs);
   std::ranges::replace(text, ',', '.');
   Nanos elapsed_ns = 0;
   for (std::string_view rest = text; !rest.empty();) {
@@ -45,9 +45,11 @@ Nanos elapsed_time(const Row& row) {
 
 std::optional<Nanos> response_time(const Row& row, Nanos start_ns) {
   if (row.has(kFirstRespTime)) return end_after(row, kFirstRespTime, start_ns, "the response", "StartTime");
-  if (row.has(kTotalFirstRespTime)) return start_ns + row.seconds(kTotalFirstRespTime);
-  if (row.has(kElapsedTime)) return start_ns + elapsed_time(row);
-  return std::nullopt;
+  const int column = row.has(kTotalFirstRespTime) ? kTotalFirstRespTime : kElapsedTime;
+  if (!row.has(column)) return std::nullopt;
+  const Nanos elapsed_ns = column == kElapsedTime ? elapsed_time(row) : row.seconds(column, limits::kClockNs);
+  if (elapsed_ns > kLoggedLengthMaxNs) throw StrayDate{column};
+  return start_ns + elapsed_ns;
 }
 
 LoggedWork work_of(const Row& row, const Header& header) {
@@ -99,21 +101,41 @@ void QueryRows::read_requests(ByteStream& text, const Header& header, const Spel
                       .fix = "add FirstRespTime to the file, or else TotalFirstRespTime or ElapsedTime"});
   }
   grains_ns.push_back(kSecond);
-  read_rows(text, header, {.spelling = spelling}, [&](const Row& row) { add_request(row, header); });
+  file_names_.push_back(header.file);
+  counts.skipped[kStrayDate] +=
+      read_dated_rows(text, header, spelling, [&](const Row& row) { add_request(row, header); });
   request_file = header.file;
   if (!header.has(kActiveAmps)) file_without_amps = header.file;
   lacks_sessions |= !header.has(kSessionId);
   lacks_delays |= !header.has(kDelayTime);
+  lacks_lock_delays |= !header.has(kLockDelay);
   if (!header.has(kDelayTime) && !header.has(kFirstStepTime)) file_without_waits = header.file;
   if (header.has(kPhysicalKb) || header.has(kLogicalKb))
     io_source = header.has(kPhysicalKb) ? IoSource::kPhysical : IoSource::kLogical;
 }
 
-Nanos QueryRows::note_start(const Row& row, int column) {
-  if (!row.has(column)) row.fail(column, "the request has no start", "remove the row, or export it again");
-  const Timestamp start = row.timestamp(column);
-  if (start.utc_ns() < earliest.utc_ns()) earliest = start;
-  return start.utc_ns();
+// Its start, if the row does not say. A FirstStepTime after the response would leave its work no time.
+Nanos QueryRows::first_step_of(const Row& row, TimeSpan request) {
+  if (!row.has(kFirstStepTime)) return request.from_ns;
+  const std::optional<Timestamp> stamp = row.if_timestamp(kFirstStepTime);
+  if (stamp && stamp->utc_ns() >= request.from_ns - kSecond && stamp->utc_ns() <= request.to_ns + kSecond)
+    return stamp->utc_ns();
+  ++counts.stray_first_steps;
+  return request.from_ns;
+}
+
+// Which clock is the system's, the files do not say; and the rows that only one of them has would be
+// misplaced.
+void QueryRows::refuse_shifted_copy(const Row& row, std::string_view id, const LoggedRequest& request) {
+  const ShiftedCopies::Original* original = shifted_.add(id_key(id), request);
+  if (original == nullptr) return;
+  const Nanos minutes = (std::abs(request.start_ns - original->start_ns) + kSecond) / (60 * kSecond);
+  row.fail(
+      kStartTime,
+      fmt::format("{} has the same request {}:{:02} hours {}, so the two files are in different time zones",
+                  file_names_[original->file], minutes / 60, minutes % 60,
+                  original->start_ns < request.start_ns ? "earlier" : "later"),
+      "give only one of them, or export both in the system's time zone, or both with their offsets");
 }
 
 // The utility log has only the id, so the request log's names for ids are noted.
@@ -130,7 +152,8 @@ std::uint16_t QueryRows::workload_of(const Row& row, const Header& header) {
 
 void QueryRows::add_request(const Row& row, const Header& header) {
   constexpr Nanos kLockDelayUnitsPerSecond = 100;
-  const Nanos start_ns = note_start(row, kStartTime);
+  const Timestamp start = start_of(row, kStartTime);
+  const Nanos start_ns = start.utc_ns();
   const std::optional<Nanos> response_ns = response_time(row, start_ns);
   if (!response_ns) {
     ++counts.skipped[kUnanswered];
@@ -144,7 +167,7 @@ void QueryRows::add_request(const Row& row, const Header& header) {
   request = {
       .work = work_of(row, header),
       .start_ns = start_ns,
-      .delay_ns = row.seconds(kDelayTime),
+      .delay_ns = std::min(row.seconds(kDelayTime), *response_ns - start_ns),
       .lock_ns = row.seconds(kLockDelay) / kLockDelayUnitsPerSecond,
       .parser_cpu_s = static_cast<float>(to_seconds(row.seconds(kParserCpuTime))),
       .number = count_of<std::uint32_t>(row, kRequestNum),
@@ -158,12 +181,14 @@ void QueryRows::add_request(const Row& row, const Header& header) {
       .first_step_has_all_cpu = row.integer(kCollectAlg, 0, kCountMax) == 1};
   request.parallel_steps = parallel_steps(row, request.steps);
   if (request.role == Role::kPack && request.work.amps == 0) request.role = Role::kQuery;
-  const Nanos first_step_ns = row.has(kFirstStepTime) ? row.timestamp(kFirstStepTime).utc_ns() : 0;
+  const Nanos first_step_ns = first_step_of(row, {start_ns, *response_ns});
   request.work.to_ns = *response_ns;
   request.work.from_ns = std::min(std::max(first_step_ns, start_ns + request.delay_ns), *response_ns);
 
   labels_.clear();
-  request.has_exact_id = is_exact_id(append_id(labels_, row, kQueryId));
+  const std::string_view id = append_id(labels_, row, kQueryId);
+  request.has_exact_id = is_exact_id(id);
+  if (request.has_exact_id) refuse_shifted_copy(row, id, request);
   // A join to the SQL table repeats a request for each piece of its text, which such an id cannot show.
   if (!request.has_exact_id && row.integer(kSqlRow, 0, kCountMax) > 1) {
     ++counts.skipped[kRepeated];
@@ -175,22 +200,14 @@ void QueryRows::add_request(const Row& row, const Header& header) {
   request.sender = static_cast<std::uint16_t>(id_key(std::string_view(labels_).substr(sender_offset)));
   append_names(labels_, row, {kQueryBand, kAccount, kStatementType});
   entry.labels = labels_;
+  days.add(start);
   add_record(requests, start_key(request), entry);
 }
 
 void QueryRows::finish() {
   workloads = numbers_.names().workloads;
-  for (Job& job : jobs_) {
-    const auto [known, is_new] = workloads_by_id_.try_emplace(job.workload_id, 0);
-    if (is_new) {
-      known->second =
-          static_cast<std::uint16_t>(std::ranges::find(workloads, job.workload_id) - workloads.begin());
-      if (known->second == workloads.size()) workloads.push_back(job.workload_id);
-    }
-    job.entry.request.workload = known->second;
-    job.entry.labels = job.labels;
-    add_record(requests, start_key(job.entry.request), job.entry);
-  }
+  add_jobs();
+  days.finish();
   requests.finish();
   steps.finish();
 }

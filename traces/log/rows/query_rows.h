@@ -6,6 +6,8 @@
 #include "traces/log/log_facts.h"
 #include "traces/log/records.h"
 #include "traces/log/rows/row_counts.h"
+#include "traces/log/rows/shifted_copies.h"
+#include "traces/log/rows/stray_dates.h"
 #include "traces/name_numbers.h"
 #include "traces/record_sorter.h"
 #include "traces/text/table_reader.h"
@@ -28,19 +30,16 @@ class QueryRows {
   RecordSorter steps;     // LoggedWork, by the hash of QueryID
   std::vector<std::string> workloads;
   // A utility job's sessions may be in the request log too.
-  struct JobSpan {
-    Nanos from_ns;
-    Nanos to_ns;
-  };
-  std::multimap<std::uint32_t, JobSpan> jobs_by_lsn;
+  std::multimap<std::uint32_t, TimeSpan> jobs_by_lsn;
   RowCounts counts;
-  Timestamp earliest{.local_ns = kNever};
+  LoggedDays days;
   // By file, the power of ten of which its times are multiples, up to a second; 0 for a utility log.
   std::vector<Nanos> grains_ns;
   std::string request_file;        // the last; empty if there was none
   std::string file_without_amps;   // one that lacks NumOfActiveAMPs
   std::string file_without_waits;  // one that lacks both DelayTime and FirstStepTime
   bool lacks_delays = false;       // some file has no DelayTime
+  bool lacks_lock_delays = false;
   bool lacks_sessions = false;
   IoSource io_source = IoSource::kNone;
 
@@ -56,8 +55,12 @@ class QueryRows {
   void add_step(const Row& row);
   void add_utility(const Row& row);
   std::uint16_t workload_of(const Row& row, const Header& header);
-  Nanos note_start(const Row& row, int column);
+  Nanos first_step_of(const Row& row, TimeSpan request);
+  void refuse_shifted_copy(const Row& row, std::string_view id, const LoggedRequest& request);
+  void add_jobs();
 
+  std::vector<std::string> file_names_;
+  ShiftedCopies shifted_;
   NameNumbers numbers_;
   std::map<std::string, std::uint16_t> workloads_by_id_;
   std::vector<bool> has_id_;  // by workload

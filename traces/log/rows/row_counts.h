@@ -8,6 +8,7 @@ namespace ampflow::traces {
 // Why a row of a log is not replayed.
 enum Skip : std::uint8_t {
   kUnanswered,
+  kStrayDate,
   kRepeated,
   kCallWrapper,
   kPartOfUtility,
@@ -21,6 +22,7 @@ enum Skip : std::uint8_t {
 // Each completes "Rows left out because they".
 inline constexpr std::array<std::string_view, kSkips> kSkipReasons = {
     "have no FirstRespTime",
+    "have a stray date, far from the rest of their row or of the log",
     "repeat a request",
     "are a CALL whose own statements are in the log",
     "belong to a job in the utility log",
@@ -33,6 +35,7 @@ inline constexpr std::array<std::string_view, kSkips> kSkipReasons = {
 struct RowCounts {
   std::array<std::uint64_t, kSkips> skipped{};
   std::uint64_t unmeasured = 0;  // requests with no CPU or no number of AMPs
+  std::uint64_t stray_first_steps = 0;
   std::uint64_t steps = 0;
 };
 

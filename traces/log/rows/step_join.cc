@@ -1,6 +1,7 @@
 #include "traces/log/rows/step_join.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <tuple>
 
 namespace ampflow::traces {
@@ -125,8 +126,13 @@ void take_steps(std::vector<LoggedWork>& candidates, LogEntry& entry) {
     if (step.amps > 0) entry.steps.push_back(step);
     return true;
   });
-  // A pack's steps are its rows. Other requests that have too many are replayed by their totals.
-  if (request.role == LoggedRequest::Role::kPack || request.work.amps == 0 || entry.steps.size() > kStepsMax)
+  const bool lacks_one = std::ranges::any_of(candidates, [&](const LoggedWork& step) {
+    return std::abs(step.from_ns - request.start_ns) > kLoggedLengthMaxNs;
+  });
+  // A pack's steps are its rows. Other requests that have too many, or lack one, are replayed by their
+  // totals.
+  if (request.role == LoggedRequest::Role::kPack || request.work.amps == 0 ||
+      entry.steps.size() > kStepsMax || lacks_one)
     entry.steps.clear();
   divide_totals(request.work, form_stages(entry.steps, request.first_step_has_all_cpu), entry.steps);
 }

@@ -14,18 +14,6 @@ constexpr double kFigureMax = 1e15;
 
 Nanos period_length(const Row& row) { return row.integer(usage_column::kSecs, 0, 86'400, 600) * kSecond; }
 
-// Nodes may stamp one period a second or two apart.
-Nanos period_end(const Row& row) {
-  for (const int column : {usage_column::kDate, usage_column::kTime}) {
-    if (!row.has(column))
-      row.fail(column, "the period has no date or time", "remove the row, or export it again");
-  }
-  const Nanos end_ns = row.date(usage_column::kDate) + row.time_of_day(usage_column::kTime);
-  const Nanos length_ns = period_length(row);
-  const Nanos grain_ns = length_ns >= 60 * kSecond && length_ns % (10 * kSecond) == 0 ? 10 * kSecond : 1;
-  return (end_ns + grain_ns / 2) / grain_ns * grain_ns;
-}
-
 // Returns whether it was marked already.
 bool mark(std::vector<bool>& seen, std::size_t index) {
   if (index >= seen.size()) seen.resize(index + 1);
@@ -52,15 +40,11 @@ std::vector<std::string> settings_of(const NodeCounts& counts) {
 }  // namespace
 
 void UsageTables::read(LogTable table, ByteStream& text, const Header& header, const Spelling& spelling) {
-  read_rows(text, header, {.spelling = spelling}, [&](const Row& row) {
-    using namespace system_column;
+  undated_rows_ += read_dated_rows(text, header, spelling, [&](const Row& row) {
     if (table == LogTable::kSummary) return add_summary(row);
     if (table == LogTable::kSawt) return add_sawt(row);
     if (table == LogTable::kSpma) return add_spma(row);
-    if (!row.has(kNodes) || !row.has(kAmps) || !row.has(kCpus)) return;  // ResUsage was not being logged
-    const auto nodes = static_cast<int>(row.integer(kNodes, 1, limits::kAmps));
-    size_ = {nodes, static_cast<int>(row.integer(kAmps, nodes, limits::kAmps)),
-             static_cast<int>(row.integer(kCpus, 1, limits::kCoresPerNode))};
+    add_size(row);
   });
   if (table > LogTable::kSawt || (table == LogTable::kSawt && hardware_file_.empty()))
     hardware_file_ = header.file;
@@ -76,13 +60,37 @@ UsageTables::Node& UsageTables::node_of(const Row& row) {
   return nodes_.emplace(id, Node{.number = nodes_.size()}).first->second;
 }
 
+// Counts the row on its day. Nodes may stamp one period a second or two apart.
+Nanos UsageTables::count_period_end(const Row& row) {
+  for (const int column : {usage_column::kDate, usage_column::kTime}) {
+    if (!row.has(column))
+      row.fail(column, "the period has no date or time", "remove the row, or export it again");
+  }
+  const std::optional<Nanos> midnight_ns = row.if_date(usage_column::kDate);
+  if (!midnight_ns) throw StrayDate{usage_column::kDate};
+  ++rows_by_midnight_[*midnight_ns];
+  const Nanos end_ns = *midnight_ns + row.time_of_day(usage_column::kTime);
+  const Nanos length_ns = period_length(row);
+  const Nanos grain_ns = length_ns >= 60 * kSecond && length_ns % (10 * kSecond) == 0 ? 10 * kSecond : 1;
+  return (end_ns + grain_ns / 2) / grain_ns * grain_ns;
+}
+
+void UsageTables::add_size(const Row& row) {
+  using namespace system_column;
+  if (!row.has(kNodes) || !row.has(kAmps) || !row.has(kCpus)) return;  // ResUsage was not being logged
+  const auto nodes = static_cast<int>(row.integer(kNodes, 1, limits::kAmps));
+  size_ = {nodes, static_cast<int>(row.integer(kAmps, nodes, limits::kAmps)),
+           static_cast<int>(row.integer(kCpus, 1, limits::kCoresPerNode))};
+}
+
 void UsageTables::add_summary(const Row& row) {
   using namespace summary_column;
   if (!row.has(kStartTime) && !row.has(kCollectTime))
     row.fail(kCollectTime, "the summary has no time", "export CollectTimeStamp or StartTime with it");
   // It is written when its ten minutes are over.
-  const Nanos from_ns = row.has(kStartTime) ? row.timestamp(kStartTime).local_ns
-                                            : row.timestamp(kCollectTime).local_ns - kSummaryPeriodNs;
+  const Nanos from_ns = row.has(kStartTime) ? timestamp_of(row, kStartTime).local_ns
+                                            : timestamp_of(row, kCollectTime).local_ns - kSummaryPeriodNs;
+  ++rows_by_midnight_[from_ns / kDay * kDay];
   const Summary more{row.number(kCount, kFigureMax), row.number(kSeconds, kFigureMax),
                      row.number(kCpuTime, kFigureMax)};
   const std::string key =
@@ -102,7 +110,7 @@ void UsageTables::add_summary(const Row& row) {
 
 void UsageTables::add_sawt(const Row& row) {
   using namespace sawt_column;
-  AwtPeriod& period = awt_periods_[period_end(row)];
+  AwtPeriod& period = awt_periods_[count_period_end(row)];
   // In summary mode a row is a whole node's, with no AMP's number.
   if (const auto amp = static_cast<int>(row.integer(kAmp, -1, 0xFFFF, -1)); amp >= 0) {
     if (mark(period.amps_seen, amp)) {
@@ -140,7 +148,7 @@ void UsageTables::add_spma(const Row& row) {
     if (amps == 0) return;  // a standby node, or one of parsing engines
   }
   if (!row.has(kExecCs)) return;
-  CpuPeriod& period = cpu_periods[period_end(row)];
+  CpuPeriod& period = cpu_periods[count_period_end(row)];
   if (mark(period.nodes_seen, node.number)) {
     ++repeated_rows;
     return;
@@ -149,6 +157,12 @@ void UsageTables::add_spma(const Row& row) {
   period.length_ns = std::max(period.length_ns, period_length(row));
   period.busy_s += row.number(kExecCs, kFigureMax) / 100 + service_s;
   period.service_s += service_s;
+}
+
+std::uint64_t UsageTables::count_stray_rows(const LoggedDays& days) const {
+  std::uint64_t strays = undated_rows_;
+  for (const auto& [midnight_ns, rows] : rows_by_midnight_) strays += days.is_stray(midnight_ns) ? rows : 0;
+  return strays;
 }
 
 std::vector<std::string> UsageTables::hardware() const {
@@ -184,10 +198,11 @@ std::optional<double> UsageTables::awts_per_request() const {
   return static_cast<double>(round_nanos(100 * all_inuse_ / new_work_inuse_)) / 100;
 }
 
-std::vector<LoggedAwtPeriod> UsageTables::awt_periods(Nanos origin_ns, Nanos from_ns, Nanos to_ns) const {
+std::vector<LoggedAwtPeriod> UsageTables::awt_periods(const CoveredTime& covered, Nanos origin_ns) const {
   std::vector<LoggedAwtPeriod> periods;
   for (const auto& [end_ns, period] : awt_periods_) {
-    if (end_ns <= from_ns || end_ns - period.figures.length_ns > to_ns) continue;
+    if (covered.clip({end_ns - std::max(period.figures.length_ns, kSecond), end_ns}).length_ns() == 0)
+      continue;
     LoggedAwtPeriod& figures = periods.emplace_back(period.figures);
     figures.end_ns = end_ns - origin_ns;
     figures.inuse_mean /= period.rows;
@@ -195,15 +210,13 @@ std::vector<LoggedAwtPeriod> UsageTables::awt_periods(Nanos origin_ns, Nanos fro
   return periods;
 }
 
-void UsageTables::note_gaps(Nanos from_ns, Nanos to_ns, std::vector<std::string>& notes) const {
+void UsageTables::note_gaps(const CoveredTime& covered, std::vector<std::string>& notes) const {
   constexpr double kEnough = 0.8;
-  to_ns = std::max(to_ns, from_ns + 1);
   const auto note = [&](std::string_view table, const auto& periods, const auto& length_of) {
-    Nanos covered_ns = 0;
+    WideNanos known_ns = 0;
     for (const auto& [end_ns, period] : periods)
-      covered_ns +=
-          std::max<Nanos>(0, std::min(end_ns, to_ns) - std::max(end_ns - length_of(period), from_ns));
-    const double share = static_cast<double>(covered_ns) / static_cast<double>(to_ns - from_ns);
+      known_ns += covered.clip({end_ns - length_of(period), end_ns}).length_ns();
+    const double share = to_seconds(known_ns) / to_seconds(covered.length_ns());
     if (periods.empty() || share >= kEnough) return;
     notes.push_back(fmt::format(
         "{} covers {:.0f}% of the log's time, and says nothing of the rest. Export the same period of both, "

@@ -6,9 +6,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include "traces/log/covered_time.h"
 #include "traces/log/log_facts.h"
+#include "traces/log/rows/stray_dates.h"
 #include "traces/log/tables.h"
-#include "traces/text/table_reader.h"
 
 namespace ampflow::traces {
 
@@ -37,16 +38,18 @@ class UsageTables {
   std::map<std::pair<Nanos, std::uint16_t>, Summary> summaries;
   std::uint64_t repeated_rows = 0;
 
+  [[nodiscard]] std::uint64_t count_stray_rows(const LoggedDays& days) const;
+
   // KEY=VALUE for the nodes, AMPs and CPUs that the tables show, and the file that shows them.
   [[nodiscard]] std::vector<std::string> hardware() const;
   [[nodiscard]] const std::string& hardware_file() const { return hardware_file_; }
   [[nodiscard]] int awt_limit() const { return awt_limit_; }
   // AWTs in use for each one of new work, if ResUsageSAWT has enough samples to say.
   [[nodiscard]] std::optional<double> awts_per_request() const;
-  // Those that overlap the time from `from_ns` to `to_ns`, with times that count from `origin_ns`.
-  [[nodiscard]] std::vector<LoggedAwtPeriod> awt_periods(Nanos origin_ns, Nanos from_ns, Nanos to_ns) const;
+  // Those that overlap `covered`, with times that count from `origin_ns`. All are on the system's clock.
+  [[nodiscard]] std::vector<LoggedAwtPeriod> awt_periods(const CoveredTime& covered, Nanos origin_ns) const;
   // Adds a note for each ResUsage table that misses much of that time.
-  void note_gaps(Nanos from_ns, Nanos to_ns, std::vector<std::string>& notes) const;
+  void note_gaps(const CoveredTime& covered, std::vector<std::string>& notes) const;
 
  private:
   struct Node {
@@ -67,6 +70,8 @@ class UsageTables {
   };
 
   Node& node_of(const Row& row);
+  Nanos count_period_end(const Row& row);
+  void add_size(const Row& row);
   void add_summary(const Row& row);
   void add_sawt(const Row& row);
   void add_spma(const Row& row);
@@ -75,6 +80,8 @@ class UsageTables {
   std::map<Nanos, AwtPeriod> awt_periods_;
   std::unordered_set<std::uint64_t> earlier_summaries_;  // hashes of the rows of other files
   std::vector<std::uint64_t> summary_hashes_;
+  std::map<Nanos, std::uint64_t> rows_by_midnight_;
+  std::uint64_t undated_rows_ = 0;
   std::optional<Size> size_;
   std::string hardware_file_;
   int awt_limit_ = 0;
