@@ -5,7 +5,6 @@
 #include <string>
 
 #include "core/limits.h"
-#include "traces/trace.h"
 
 namespace ampflow::traces {
 namespace {
@@ -26,6 +25,8 @@ std::uint64_t keys_that_block(const LoggedStream& stream, double span_s) {
   const double lock_share = stream.lock_s / stream.response_s;
   if (job.pack > kRowsAtOnce || lock_share < kLockShareMin || lock_share > kLockShareMax) return 0;
   const double others = stream.response_s / span_s * (job.sessions - 1) / job.sessions;
+  // Packs that seldom ran together were waiting for something else.
+  if (others < 2 * lock_share) return 0;
   return round_nanos(others * job.pack * job.pack / 2 / lock_share);
 }
 
