@@ -12,6 +12,7 @@ expect $'"third"\n  fix:   see ampflow compare --help\nstatus 2' "$(refusal comp
 expect 'did you mean export-sql?' "$(refusal export)"
 expect $'see ampflow generate --help; for example:\n         ampflow generate ' "$(refusal generate)"
 expect '--system: the value is empty' "$(refusal topology --system '')"
+expect '--change: the value is empty' "$(refusal topology --change= --json)"
 expect '--set: the value is empty' "$(refusal topology --set awt.total=90 --set '')"
 expect "$("$AMPFLOW" replay --help)" "$("$AMPFLOW" help replay)"
 expect "$("$AMPFLOW" generate rows --print system)" "$("$AMPFLOW" generate rows --print SYSTEM)"

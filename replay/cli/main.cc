@@ -110,6 +110,20 @@ std::string did_you_mean(const std::string& word, const std::vector<std::string>
   return "did you mean " + *guess + "? If not, ";
 }
 
+// CLI11 wants them last first, and would take the word after "--out=" as its value.
+std::vector<std::string> for_cli11(const std::vector<std::string>& words) {
+  std::vector<std::string> split;
+  for (const std::string& word : words) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      split.insert(split.end(), {word.substr(0, word.size() - 1), ""});
+    } else {
+      split.push_back(word);
+    }
+  }
+  std::ranges::reverse(split);
+  return split;
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -129,9 +143,8 @@ class CommandLine {
 
   Answer run(std::vector<std::string> words) {
     if (words.front() == "help") words.front() = "--help";
-    std::ranges::reverse(words);  // as CLI11 wants them
     try {
-      app_.parse(words);
+      app_.parse(for_cli11(words));
     } catch (const CLI::CallForHelp&) {
       return {help()};
     } catch (const CLI::RequiredError& error) {
