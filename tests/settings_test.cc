@@ -105,6 +105,29 @@ TEST_F(SystemFile, ANameMayHaveDots) {
   EXPECT_FALSE(settings_of("[table.\"Sales.Orders\"]\nfallback = false").tables.at("sales.orders").fallback);
 }
 
+TEST_F(SystemFile, ANamedEntryMayFollowOneWithNoName) {
+  const Settings settings = settings_of(
+      "[[fault]]\namp = 1\n[fault.night]\namp = 2\n"
+      "[[rule]]\nworkload = 'a'\n[rule.b]\nuser = 'x'\n"
+      "[[window]]\nsystem.throttle = 1\n[window.night]\nfrom = '22:00'\nsystem.throttle = 2\n");
+  using testing::Field;
+  EXPECT_THAT(settings.faults, ElementsAre(Field(&FaultSettings::amp, 1), Field(&FaultSettings::amp, 2)));
+  EXPECT_THAT(settings.rules,
+              ElementsAre(Field(&RuleSettings::workload, "a"), Field(&RuleSettings::workload, "b")));
+  ASSERT_EQ(settings.windows.size(), 2);
+  EXPECT_EQ(settings.windows[1].changes.size(), 1);
+}
+
+TEST_F(SystemFile, OneThatIsPrintedFromAProfileReadsBack) {
+  write("p.toml", "trace.base = 'rows'\n[[fault]]\namp = 1\n");
+  const std::string print = "generate p.toml --print system --set fault.night.amp=2 --set ";
+  EXPECT_THAT(refusal(print + "fault.until_s=5"), HasSubstr("fault.1.until_s"));
+  const Settings settings = settings_of(shell("ampflow " + print + "fault.1.until_s=5").out);
+  ASSERT_EQ(settings.faults.size(), 2);
+  EXPECT_EQ(settings.faults[0].until.value().ns, 5 * kSecond);
+  EXPECT_EQ(settings.faults[1].amp, 2);
+}
+
 TEST_F(SystemFile, EachLayerOverridesThoseBelowWhateverTheirOrder) {
   write("s.toml", "[system]\nnodes = 2\namps_per_node = 3\n");
   write("c.toml", "system.nodes = 7\n");

@@ -144,6 +144,18 @@ std::string portable_toml(const Setting& setting) {
   return is_path ? toml_string(std::filesystem::absolute(setting.path()).string()) : setting.toml;
 }
 
+// TOML cannot have both [[fault]] and [fault].
+void check_entry_is_named(const Setting& setting, std::span<const Setting> all) {
+  const KeyParts key(setting.key);
+  const auto is_listed = [&](const Setting& one) {
+    return !one.entry.empty() && KeyParts(one.key).section == key.section;
+  };
+  if (!setting.entry.empty() || !key.name.empty() || std::ranges::none_of(all, is_listed)) return;
+  throw InputError({.where = setting.where,
+                    .what = "this cannot be printed beside the entries of its list",
+                    .fix = fmt::format("give its entry's number, as in {}.1.{}", key.section, key.last)});
+}
+
 }  // namespace
 
 Step RequestClass::step_of(StepKind kind) const {
@@ -189,6 +201,7 @@ std::string Profile::system_toml() const {
   }
   std::vector<std::pair<std::string, std::string>> sections = {{"[system]", "[system]\n"}};  // id and text
   for (const Setting* setting : settings) {
+    check_entry_is_named(*setting, system);
     const KeyParts key(setting->key);
     const bool bare =
         key.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;

@@ -43,8 +43,8 @@ SettingChanges::Change change_of_window(const Setting& setting) {
   const std::size_t dot = inner.key.find('.');
   // A window may be called after a section, as in window.table.system.throttle.
   const auto is_timed = [](const std::string& key) { return timed_keys().contains(KeyParts(key).pattern()); };
-  if (name.empty() && dot != std::string::npos &&
-      (!is_timed(inner.key) || is_timed(inner.key.substr(dot + 1)))) {
+  if (dot != std::string::npos &&
+      (!is_timed(inner.key) || (name.empty() && is_timed(inner.key.substr(dot + 1))))) {
     name = lower_case(inner.key.substr(0, dot));
     inner.key.erase(0, dot + 1);
   }
@@ -82,8 +82,10 @@ SettingChanges::Change change_of(const Setting& setting, const std::string& enco
       settings.streams[name].file_keys = words;
     };
   }
-  if (const auto listed = list_keys().find(key.section + "." + key.last); listed != list_keys().end())
-    return change_by(listed->second, setting, setting.entry.empty() ? key.name : setting.entry);
+  if (const auto listed = list_keys().find(key.section + "." + key.last); listed != list_keys().end()) {
+    // To TOML a [fault.night] below a [[fault]] is part of it, but it is meant as an entry of its own.
+    return change_by(listed->second, setting, key.name.empty() ? setting.entry : key.name);
+  }
   for (const KeyTable* keys : {&fixed_keys(), &timed_keys()}) {
     const auto known = keys->find(key.pattern());
     if (known != keys->end()) return change_by(known->second, setting, key.name);

@@ -45,7 +45,7 @@ FaultSettings& fault(Settings& s, const Setting& v, const std::string& name) {
 
 RuleSettings& rule(Settings& s, const Setting& v, const std::string& name) {
   RuleSettings& found = entry_named(s.rules, v, name);
-  if (found.workload.empty() && v.entry.empty() && found.name == name) found.workload = name;
+  if (found.workload.empty() && name != v.entry && found.name == name) found.workload = name;
   return found;
 }
 
