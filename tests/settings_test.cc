@@ -63,7 +63,7 @@ TEST_F(SystemFile, APercentSignIsRefusedAsItReadsSeveralWays) {
 }
 
 TEST_F(SystemFile, AKeyIsTextOfAFewParts) {
-  for (const char* part : {"a.", "1.", "\"a\\\",\" . ", "'.'\t."}) {
+  for (const char* part : {"a.", "1.", R"("a\"," . )", "'.'\t."}) {
     const std::string key = replaced(std::string(10'000, '*'), "*", part) + "a";
     for (const std::string& toml : {key + " = 1", "[" + key + "]", "x = { " + key + " = 1 }"})
       EXPECT_THAT(refusal_of("\n" + toml), HasSubstr("line 2: a key cannot have more than 16 parts")) << part;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "tests/fuzz/mutation.h"
 #include "tests/fuzz/targets.h"
 
 namespace {
@@ -18,6 +19,17 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   }
   if (chosen == nullptr) throw std::invalid_argument("give --target= and the name of a folder of seeds");
   return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* bytes, std::size_t size, std::size_t size_max);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* bytes, std::size_t size, std::size_t size_max,
+                                               unsigned seed) {
+  ampflow::test::Dice dice(seed);
+  if (size == 0 || dice.one_in(3)) return LLVMFuzzerMutate(bytes, size, size_max);
+  std::string text(bytes, bytes + size);
+  ampflow::fuzz::change_value(text, dice);
+  return text.copy(reinterpret_cast<char*>(bytes), size_max);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "core/text.h"
+#include "tests/fuzz/mutation.h"
 #include "tests/fuzz/targets.h"
-#include "tests/support/dice.h"
 
 namespace ampflow::fuzz {
 namespace {
@@ -19,28 +19,17 @@ std::vector<std::string> seeds_of(const Target& target) {
   return seeds;
 }
 
-// A number becomes an extreme one, a byte changes, or a stretch is lost or repeated.
-void mutate(std::string& bytes, test::Dice& dice) {
-  constexpr const char* kDigits = "0123456789";
+// A byte becomes one that means something, or a stretch is lost.
+void damage(std::string& bytes, test::Dice& dice) {
   const auto at = dice.between<std::size_t>(0, bytes.size() - 1);
-  const std::size_t number = bytes.find_first_of(kDigits, at);
-  const int way = dice.between(0, 4);
-  if (way < 2 && number != std::string::npos) {
-    bytes.replace(number, bytes.find_first_not_of(kDigits, number) - number,
-                  dice.pick({"0", "1", "-1", "1e-9", "65536", "99999999", "4294967296", "1e300", "nan"}));
-  } else if (way < 3) {
-    bytes[at] = dice.pick({'\0', '\n', '\r', '"', ',', '.', '\\', '[', '\x1b', '\xff'});
-  } else if (way == 3) {
-    bytes.erase(at + 1, dice.between(1, 40));
-  } else {
-    bytes.insert(at, bytes.substr(dice.between<std::size_t>(0, at), dice.between(1, 200)));
-  }
+  const char mark = dice.pick({'\0', '\n', '\r', '"', ',', '.', '\\', '[', '\x1b', '\xff'});
+  bytes.replace(at, dice.pick({0, 1, 1, 30}), 1, mark);
 }
 
 class Mutation : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(Mutation, IsSoundOrRefused) {
-  constexpr int kMutants = 150;
+  constexpr int kMutants = 300;
   const Target& target = kTargets[GetParam()];
   const std::vector<std::string> seeds = seeds_of(target);
   ASSERT_FALSE(seeds.empty());
@@ -50,7 +39,8 @@ TEST_P(Mutation, IsSoundOrRefused) {
   int accepted = 0;
   for (int mutant = 0; mutant < kMutants; ++mutant) {
     std::string bytes = seeds[mutant % seeds.size()];
-    for (int count = dice.between(1, 2); count > 0; --count) mutate(bytes, dice);
+    change_value(bytes, dice);
+    if (dice.one_in(2)) damage(bytes, dice);
     ASSERT_NO_THROW(accepted += target.accepts(bytes) ? 1 : 0) << printable(bytes);
   }
   EXPECT_GT(accepted, 0);
