@@ -21,7 +21,9 @@ all:
 demo: all
 	build/ampflow demo
 
-install: all
+# Under sudo it takes the build as it is, since root's files in it would stop the next one.
+install: $(if $(and $(SUDO_USER),$(wildcard build/ampflow)),,all)
+	@rm -f build/install_manifest.txt
 	cmake --install build --prefix $(PREFIX)
 
 package:
