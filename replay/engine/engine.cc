@@ -23,7 +23,6 @@ class Coordinator {
   Coordinator(const System& system, RequestSource& trace, std::span<Observer* const> observers,
               std::span<const Placement> placements, Crew& crew, AmpLedger* ledger)
       : system_(system),
-        crew_(crew),
         router_(system),
         outages_(system),
         arrivals_(system, trace, router_),
@@ -184,7 +183,6 @@ class Coordinator {
   }
 
   const System& system_;
-  Crew& crew_;
   hashmap::Router router_;
   hashmap::Outages outages_;
   Arrivals arrivals_;
