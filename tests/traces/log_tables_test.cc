@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <array>
+#include <tuple>
 
 #include "tests/support/dice.h"
 #include "tests/support/invented_log.h"
@@ -241,6 +243,16 @@ TEST_F(LogTables, SummaryRowsAndUnloggedCpuReplayAsBackground) {
   EXPECT_NEAR(cpu_s, 500, 1);
 }
 
+TEST_F(LogTables, ARequestThatHardlyHeldAnAwtKeepsItsCpu) {
+  write("brief.csv",
+        "QueryID,StartTime,FirstRespTime,NumOfActiveAMPs,AMPCPUTime,ReqAWTTime\n"
+        "1,2025-06-20 10:00:00,2025-06-20 10:10:00,4,8,12\n");
+  const CsvRow row = replayed("brief.csv", "1");
+  EXPECT_NEAR(std::stod(row.at("ResponseTime")), 600, 1e-3);
+  EXPECT_NEAR(std::stod(row.at("AMPCPUTime")), 8, 1e-3);
+  EXPECT_NEAR(std::stod(row.at("ReqAWTTime")), 12, 1e-3);
+}
+
 const std::string kJobs =
     "LSN,UtilityName,JobStartTime,JobEndTime,Phase1StartTime,Phase1EndTime\n"
     "5,FASTLOAD,2025-06-20 23:57:00,2025-06-20 23:58:33,2025-06-20 23:57:02,2025-06-20 23:58:02\n";
@@ -336,6 +348,8 @@ TEST_F(LogTables, AnyLogReplaysWholeWithAllOfItsCpuAndAsItsBinaryTraceDoes) {
     return fmt::format("2025-06-20 {:02}:{:02}:{:02}.{:02}", at_cs / 360'000, at_cs / 6000 % 60,
                        at_cs / 100 % 60, at_cs % 100);
   };
+  // Within braces, every compiler throws the dice in the same order.
+  const auto row_of = [](const auto& cells) { return fmt::format("{}\n", fmt::join(cells, ",")); };
   for (int seed = 1; seed <= 12; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
@@ -354,14 +368,13 @@ TEST_F(LogTables, AnyLogReplaysWholeWithAllOfItsCpuAndAsItsBinaryTraceDoes) {
       const int amps = dice.pick({1, 3, 8, 8});
       const double own_cpu_s = length_cs < 5000 ? 0 : dice.between(0, amps * 100) / 100.0;
       cpu_s += own_cpu_s;
-      log += fmt::format("{},{},w{},{},{},{},{},{},{},{},{},{},{},{}\n", id, maybe(50), dice.between(0, 2),
-                         stamp(start_cs), stamp(start_cs + length_cs), amps, own_cpu_s, maybe(2), maybe(7),
-                         maybe(3), maybe(300), maybe(400), maybe(90), maybe(3));
+      log += row_of(std::tuple{id, maybe(50), dice.pick({"w0", "w1", "w2"}), stamp(start_cs),
+                               stamp(start_cs + length_cs), amps, own_cpu_s, maybe(2), maybe(7), maybe(3),
+                               maybe(300), maybe(400), maybe(90), maybe(3)});
       for (int step = id == 1 || dice.one_in(4) ? dice.between(1, 5) : 0; step > 0; --step) {
         const int from_cs = start_cs + dice.between(0, length_cs);
-        steps += fmt::format("{},{},{},{},{},{},{},{}\n", id, maybe(3), maybe(2),
-                             dice.pick({"RET", "Edt", "ExpHR"}), stamp(from_cs),
-                             stamp(from_cs + length_cs / 2), 1, dice.between(1, amps));
+        steps += row_of(std::tuple{id, maybe(3), maybe(2), dice.pick({"RET", "Edt", "ExpHR"}), stamp(from_cs),
+                                   stamp(from_cs + length_cs / 2), 1, dice.between(1, amps)});
       }
     }
     write("log.csv", log);

@@ -3,10 +3,11 @@
 namespace ampflow::traces {
 namespace {
 
-// A fraction of an AWT costs an extra step, which rounding in the log does not justify.
+// A fraction of an AWT costs an extra step, which rounding in the log does not justify. Work that is
+// next to none still has its CPU, so nothing goes to 0.
 double snapped(double value) {
   constexpr double kTolerance = 0.02;
-  const auto whole = static_cast<double>(round_nanos(value));
+  const double whole = std::max(1.0, static_cast<double>(round_nanos(value)));
   return value > whole - kTolerance && value < whole + kTolerance ? whole : value;
 }
 
