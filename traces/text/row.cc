@@ -24,7 +24,7 @@ struct ShortNumber {
     const auto read_digits = [&] {
       const std::size_t from = at;
       const std::size_t end = std::min(text.size(), from + kShortDigitsMax);
-      for (; at < end && is_digit(text[at]); ++at) units = 10 * units + (text[at] - '0');
+      for (; at < end && text[at] >= '0' && text[at] <= '9'; ++at) units = 10 * units + (text[at] - '0');
       return at - from;
     };
     if (read_digits() == 0) return;
@@ -39,12 +39,6 @@ struct ShortNumber {
   std::size_t decimals = 0;
   bool found = false;
 };
-
-template <class Time>
-Time within_years(const Row& row, int column, const std::optional<Time>& time) {
-  if (!time) row.fail(column, "the year is not from 1970 to 2099", "correct it, or remove the row");
-  return *time;
-}
 
 }  // namespace
 
@@ -124,9 +118,6 @@ std::int64_t Row::read_integer(int column, std::int64_t min, std::int64_t max) c
   if (value && *value >= min && *value <= max) return *value;
   fail(column, "cannot use this number", fmt::format("give a whole number from {} to {}", min, max));
 }
-
-Timestamp Row::timestamp(int column) const { return within_years(*this, column, if_timestamp(column)); }
-Nanos Row::date(int column) const { return within_years(*this, column, if_date(column)); }
 
 std::optional<Timestamp> Row::if_timestamp(int column) const {
   const std::optional<Timestamp> value = parse_timestamp(raw(column), spelling_->date_order);

@@ -44,11 +44,9 @@ class Row {
     return has(column) ? read_integer(column, min, max) : fallback;
   }
   [[nodiscard]] std::optional<std::int64_t> if_integer(int column) const;
-  [[nodiscard]] Timestamp timestamp(int column) const;
-  [[nodiscard]] Nanos date(int column) const;  // its midnight, since 1970
   // These are empty for a year before 1970 or after 2099. What else does not read still throws.
   [[nodiscard]] std::optional<Timestamp> if_timestamp(int column) const;
-  [[nodiscard]] std::optional<Nanos> if_date(int column) const;
+  [[nodiscard]] std::optional<Nanos> if_date(int column) const;  // its midnight, since 1970
   // Since midnight, from 10:15:00 or from ResUsage's number 101500.
   [[nodiscard]] Nanos time_of_day(int column) const;
 
