@@ -132,6 +132,8 @@ struct RequestBatch {
 
 // How a TPump job sends its rows. Its request has one step, of kind `stream`, with their number and demand.
 struct StreamJob {
+  static constexpr int kRowsAtOnce = 20;  // of a pack
+
   std::string name;  // its request's id
   std::uint32_t sessions = 1;
   std::uint32_t pack = 20;

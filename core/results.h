@@ -70,7 +70,7 @@ struct RequestResult {
 // A request's use of each AMP, summed up. It costs time, so it is worked out only for observers that ask.
 struct AmpUsage {
   WideNanos cpu_ns = 0;
-  Nanos busiest_cpu_ns = 0;
+  WideNanos busiest_cpu_ns = 0;
   int active_amps = 0;
   int longest_held_amp = 0;  // these two are the lowest, if several tie
   int busiest_amp = 0;

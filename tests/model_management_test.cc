@@ -115,6 +115,14 @@ TEST_F(Bandwidth, DiskIsNoLimitUnlessSetAndThenSlowsOnlyThoseThatUseIt) {
   EXPECT_NEAR(of("none"), 10, kMessages);
 }
 
+TEST_F(Bandwidth, ATaskSlowedForALifetimeEndsOnTime) {
+  // 25,000,000 MB at 10 kB a second are 81 years.
+  work_.write("trace.csv",
+              "request,at_s,kind,each_s,io_mb\na,0,single,1000,25000000\nb,3100000000,single,1,\n");
+  result_ = work_.json("replay trace.csv --set system.disk_mb_per_s=0.01")["result"];
+  EXPECT_NEAR(result("response_s/max"), 2.56e9, 0.001 * 2.56e9);
+}
+
 TEST_F(Bandwidth, AStepWithDataAndNoDemandTakesAsLongAsItsData) {
   replay("request,at_s,bynet_mb\nq,0,500\n", "system.bynet_mb_per_s=50");
   EXPECT_NEAR(of("q"), 10, 0.01);

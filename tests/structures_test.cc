@@ -76,6 +76,18 @@ TEST(WaitGraph, FollowsAChainOfAMillion) {
   EXPECT_THAT(graph.knots(), UnorderedElementsAre(testing::SizeIs(kLength)));
 }
 
+TEST(AmpLedger, AddsUpHoldsOfMoreThan292Years) {
+  engine::AmpLedger ledger(2);
+  ledger.open(0, "");
+  const Nanos long_ns = 100 * limits::kYear;
+  std::vector<engine::HoldRun> runs(3, {0, 1, 1, long_ns, long_ns});
+  runs.push_back({0, 0, 1, 1, 1});
+  ledger.record(runs);
+  const AmpUsage usage = ledger.close(0).usage;
+  EXPECT_EQ(usage.longest_held_amp, 1);
+  EXPECT_EQ(to_seconds(usage.busiest_cpu_ns), 300.0 * 365 * 86'400);
+}
+
 TEST(AmpLedger, AddsUpHoldsAlikeInMemoryAndOnDisk) {
   for (const std::size_t runs_in_memory : {1, 1000}) {
     engine::AmpLedger ledger(200, runs_in_memory);

@@ -73,7 +73,7 @@ void AmpLedger::mark_edges(std::span<const HoldRun> runs) {
 AmpUsage AmpLedger::sweep_edges() {
   AmpUsage usage;
   Edge totals;
-  Nanos longest_held_ns = -1;
+  WideNanos longest_held_ns = -1;
   int level_from = 0;
   for (std::size_t word = 0; word < marked_.size(); ++word) {
     for (std::uint64_t bits = std::exchange(marked_[word], 0); bits != 0; bits &= bits - 1) {
@@ -81,7 +81,7 @@ AmpUsage AmpLedger::sweep_edges() {
       if (totals.holds > 0) {
         if (usage.active_amps == 0 || totals.cpu_ns > usage.busiest_cpu_ns) usage.busiest_amp = level_from;
         usage.active_amps += amp - level_from;
-        usage.cpu_ns += WideNanos{totals.cpu_ns} * (amp - level_from);
+        usage.cpu_ns += totals.cpu_ns * (amp - level_from);
         usage.busiest_cpu_ns = std::max(usage.busiest_cpu_ns, totals.cpu_ns);
         if (totals.held_ns > longest_held_ns) usage.longest_held_amp = level_from;
         longest_held_ns = std::max(longest_held_ns, totals.held_ns);

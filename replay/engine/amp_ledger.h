@@ -41,8 +41,8 @@ class AmpLedger {
   };
   // How the totals differ from those of the AMP before.
   struct Edge {
-    Nanos held_ns = 0;
-    Nanos cpu_ns = 0;
+    WideNanos held_ns = 0;
+    WideNanos cpu_ns = 0;
     int holds = 0;
   };
 

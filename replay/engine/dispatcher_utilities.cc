@@ -67,7 +67,6 @@ void Dispatcher::log_on(Slot job, Nanos now_ns) {
 }
 
 void Dispatcher::send_packs(Slot job_slot, Nanos now_ns) {
-  constexpr std::size_t kRowsInParallel = 20;
   const ActiveRequest& job = requests_[job_slot];
   StreamFeed& feed = feeds_.at(job_slot);
   Step row = job.steps.front().step;
@@ -88,7 +87,7 @@ void Dispatcher::send_packs(Slot job_slot, Nanos now_ns) {
     request.result.start_ns = request.result.first_step_ns = pack->start_ns;
     for (std::size_t index = 0; index < pack->rows.size(); ++index) {
       request.steps[index] = {row, pack->rows[index]};
-      request.steps[index].step.joins_previous = index % kRowsInParallel != 0;
+      request.steps[index].step.joins_previous = index % StreamJob::kRowsAtOnce != 0;
     }
     ++arrived_;
     if (ledger_ != nullptr) ledger_->open_like(slot, job_slot);

@@ -23,7 +23,7 @@ std::uint64_t keys_that_block(const LoggedStream& stream, double span_s) {
   constexpr double kLockShareMax = 0.6;  // beyond it they stand in long lines, as behind one popular key
   const StreamJob& job = stream.job;
   const double lock_share = stream.lock_s / stream.response_s;
-  if (job.pack > kRowsAtOnce || lock_share < kLockShareMin || lock_share > kLockShareMax) return 0;
+  if (job.pack > StreamJob::kRowsAtOnce || lock_share < kLockShareMin || lock_share > kLockShareMax) return 0;
   const double others = stream.response_s / span_s * (job.sessions - 1) / job.sessions;
   // Packs that seldom ran together were waiting for something else.
   if (others < 2 * lock_share) return 0;
@@ -38,8 +38,8 @@ int pack_rows(const LoggedRequest& pack) {
 
 // A row is written on its primary AMP and then on its fallback AMP, and takes four messages.
 Step LoggedStream::step(double waits_s, Nanos latency_ns) const {
-  const std::uint64_t waves =
-      rows / job.pack * divided_up(job.pack, kRowsAtOnce) + divided_up(rows % job.pack, kRowsAtOnce);
+  const std::uint64_t waves = rows / job.pack * divided_up(job.pack, StreamJob::kRowsAtOnce) +
+                              divided_up(rows % job.pack, StreamJob::kRowsAtOnce);
   const double cpu_ns = cpu_s * kSecond / 2 / static_cast<double>(rows);
   if (job.keys > 0) waits_s += lock_s;
   const double write_ns =

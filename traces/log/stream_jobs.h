@@ -10,9 +10,6 @@
 
 namespace ampflow::traces {
 
-// The rows of a pack that the engine sends at once.
-inline constexpr int kRowsAtOnce = 20;
-
 // The rows of a pack, or a guess if the log does not count them.
 int pack_rows(const LoggedRequest& pack);
 

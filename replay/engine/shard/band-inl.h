@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/bands.h"
+#include "core/limits.h"
 #include "replay/engine/shard/cohort.h"
 #include "replay/engine/shard/finish_queue-inl.h"
 
@@ -164,14 +165,15 @@ class Cohorts {
     return FinishQueue::kKeyMax;
   }
 
-  // The first whole nanosecond at which the clock reads `tag` or more.
+  // The first whole nanosecond at which the clock reads `tag` or more. It may lie past kNever.
   [[nodiscard]] HWY_INLINE Nanos time_of(Progress tag) const {
     if constexpr (!kSlowable) return tag.ns;
     const Nanos whole_ns = tag.ns - clock_.ns;
     if (speed_ == kFullSpeed) return since_ns_ + whole_ns + (tag.fraction > clock_.fraction ? 1 : 0);
     const __int128 to_go = (static_cast<__int128>(whole_ns) << kSpeedBits) + tag.fraction - clock_.fraction;
     if (to_go <= 0) return since_ns_;
-    if (speed_ == 0 || to_go >> 61 >= speed_) return kNever;  // stopped, or as good as stopped
+    static_assert(limits::kClockNs < kNever && kNever == Nanos{1} << 62, "no replay lasts that long");
+    if (to_go >> 62 >= speed_) return kNever;
     return since_ns_ + static_cast<Nanos>(static_cast<unsigned __int128>(to_go - 1) / speed_) + 1;
   }
 

@@ -141,7 +141,7 @@ void PlainSimulator::end_request(int number) {
   for (const auto& [amp, totals] : request.held_and_cpu_ns) {
     if (usage.active_amps++ == 0 || totals.second > usage.busiest_cpu_ns) usage.busiest_amp = amp;
     usage.cpu_ns += totals.second;
-    usage.busiest_cpu_ns = std::max(usage.busiest_cpu_ns, totals.second);
+    usage.busiest_cpu_ns = std::max<WideNanos>(usage.busiest_cpu_ns, totals.second);
     if (totals.first > longest_ns)
       std::tie(longest_ns, usage.longest_held_amp) = std::pair(totals.first, amp);
   }

@@ -13,7 +13,7 @@ Timing::Timing(const LoggedRequest& request, const LoggedWork& work, bool locked
   if (request.role == LoggedRequest::Role::kPack) {
     // Each row holds its primary AMP's AWT throughout, and its fallback AMP's for half of the time.
     const int rows = pack_rows(request);
-    serial = (rows + kRowsAtOnce - 1) / kRowsAtOnce;
+    serial = (rows + StreamJob::kRowsAtOnce - 1) / StreamJob::kRowsAtOnce;
     amps = std::max(1, 3 * rows / serial / 2);
     lock_ns = std::min(request.lock_ns, work.length_ns());
     held_ns = work.length_ns() - lock_ns;
