@@ -80,9 +80,18 @@ TEST_F(ResultFiles, NeverReplaceAnInputOrAnExportOfTheSameName) {
     EXPECT_THAT(work_.refusal(command), HasSubstr("would replace this input")) << command;
   EXPECT_EQ(work_.read("in/one.csv"), work_.read("one.csv"));
 
+  work_.write("keys.csv", "id\n7\n");
+  EXPECT_THAT(work_.refusal("import one.csv --logged stream.job.key_file=keys.csv -o keys.csv"),
+              HasSubstr("would replace this input"));
+
   work_.write("in/sawt.csv", "the site's own");
   EXPECT_THAT(work_.refusal("replay in/one.csv --out in"), HasSubstr("no summary.json beside it"));
   EXPECT_EQ(work_.read("in/sawt.csv"), "the site's own");
+}
+
+TEST_F(ResultFiles, AreReplacedAfterTheSummaryWasMovedAway) {
+  run("ampflow replay one.csv --out out && mv out/summary.json old.json && ampflow replay one.csv --out out");
+  EXPECT_EQ(work_.shell("ampflow compare old.json out").status, 0);
 }
 
 TEST_F(ResultFiles, StayPrivateIfTheEarlierOnesWere) {

@@ -61,6 +61,7 @@ std::string renamings(const TraceNames& old_names, const TraceNames& new_names) 
 
 void run_import(const Options& options, TraceFormat format, bool anonymize) {
   const study::Scenario scenario(options);
+  report::refuse_to_replace(options.out, scenario.files_named_by_system(), "give -o another name");
   TraceOutput output(options, format);
 
   report::ProgressBar bar;

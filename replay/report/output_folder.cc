@@ -70,7 +70,9 @@ OutputFile& OutputFolder::add(const std::string& name) { return files_.emplace_b
 void OutputFolder::refuse_files_of_others() const {
   const traces::File lock = locked(folder_);
   std::error_code missing;
-  if (fs::exists(files_.back().path(), missing)) return;
+  const auto exists = [&](const OutputFile& file) { return fs::exists(file.path(), missing); };
+  // The last may have been moved away, as a baseline.
+  if (exists(files_.back()) || std::all_of(files_.begin(), std::prev(files_.end()), exists)) return;
   for (const OutputFile& file : files_) {
     if (!fs::is_regular_file(file.path(), missing) || fs::is_empty(file.path(), missing)) continue;
     throw InputError({.where = printable(file.path().string()),

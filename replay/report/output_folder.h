@@ -20,7 +20,7 @@ class OutputFolder {
   [[nodiscard]] std::filesystem::path path(const std::string& name) const;
   // The last to be added marks the result as whole.
   OutputFile& add(const std::string& name);
-  // Those that have a result's names without its last file, such as a site's own export called sawt.csv.
+  // Those that have a result's names without the rest of one, such as a site's own export called sawt.csv.
   void refuse_files_of_others() const;
   // Of two runs that do so at once, the later leaves all of its files.
   void commit();

@@ -25,6 +25,9 @@ class Scenario {
   Settings settle(traces::Trace* trace, bool more_to_come = false) const;
   // As further --set options would. `names` are the trace's, and may be null.
   static Settings lay_over(Settings settled, const traces::SettingChanges& more, const TraceNames* names);
+  [[nodiscard]] const std::vector<std::string>& files_named_by_system() const {
+    return described_.named_files();
+  }
   // The what-if in the user's words.
   [[nodiscard]] std::vector<std::string> what_ifs() const;
 

@@ -105,6 +105,8 @@ std::vector<std::string> system_keys() {
 
 void SettingChanges::add(const Setting& setting, const std::string& encoding) {
   changes_.push_back(noting_place(setting, change_of(setting, encoding)));
+  if (const std::string key = KeyParts(setting.key).pattern(); key == kMapFileKey || key == kKeyFileKey)
+    named_files_.push_back(setting.path());
 }
 
 void SettingChanges::add_file(const std::string& path, const std::string& encoding) {

@@ -23,9 +23,12 @@ class SettingChanges {
   }
 
   void apply_to(Settings& settings) const;
+  // Those that the settings name: maps and keys.
+  [[nodiscard]] const std::vector<std::string>& named_files() const { return named_files_; }
 
  private:
   std::vector<Change> changes_;
+  std::vector<std::string> named_files_;
 };
 
 // Every key, with NAME where a name goes.
