@@ -34,7 +34,7 @@ void read_result(const Json& result, StoredSummary& summary) {
 }
 
 void read_summary(const Json& json, StoredSummary& summary) {
-  if (const int version = json.at("format_version"); version > kFormatVersionMax) {
+  if (const double version = json.at("format_version"); version > kFormatVersionMax) {
     throw InputError(
         {.where = summary.file,
          .what = fmt::format("this summary has format version {}, from a later ampflow", version),

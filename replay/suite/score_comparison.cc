@@ -38,6 +38,7 @@ std::vector<StoredCase> cases_of(const StoredJson& stored) {
   std::vector<StoredCase> cases;
   try {
     for (const Json& json : stored.json->at("cases")) {
+      if (!json.at("threads").is_number_integer()) refuse(stored, "threads is not a whole number");
       cases.push_back({{json.at("shape"), json.at("threads")}, json.at("amp_tasks_per_s"), json.at("noise")});
       if (cases.back().tasks_per_s <= 0 || cases.back().noise < 0) refuse(stored, "a figure is out of range");
     }

@@ -95,6 +95,7 @@ TEST_F(Compare, ReadsWhatPowerShellSavesAndRefusesWhatIsNoSummary) {
   EXPECT_TRUE(holds(work_.shell("(printf '{'; yes ' ') | ampflow compare - old.json").err, "64 MiB"));
   EXPECT_EQ(compare_with("/result/awt/saturated_s", "long").status, 2);
   EXPECT_TRUE(holds(compare_with("/format_version", 99).err, "later ampflow"));
+  EXPECT_TRUE(holds(compare_with("/format_version", 1e99).err, "later ampflow"));
 }
 
 }  // namespace
