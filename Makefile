@@ -46,7 +46,7 @@ SANITIZED = -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1' -DAMPFLOW_SANITIZE
 sanitize:
 	@.ci/install build mpi test
 	$(call build,build-asan,ampflow_tests,$(SANITIZED)='address$(comma)undefined')
-	$(CTEST) --test-dir build-asan -E 'Seeds/.*/[2-9]|TheTpumpTable|TheDemoHas'
+	$(CTEST) --test-dir build-asan -E 'Seeds/.*/[2-9]|TheDemoHas'
 	$(call build,build-tsan,ampflow_thread_tests,$(SANITIZED)=thread)
 	setarch -R build-tsan/ampflow_thread_tests --gtest_filter='Mailbox*:Seeds/*/0'
 

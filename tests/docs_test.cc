@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include <set>
 
 #include "tests/support/workspace.h"
@@ -42,6 +43,25 @@ std::set<std::string> anchors_of(const std::string& page) {
   return anchors;
 }
 
+// The page's shell blocks that run a command. Options with none are about the shell and the manual, which
+// help_test.sh tries.
+std::string script_of(const std::string& page) {
+  std::string script;
+  for (const std::string& block : between(page, "```sh\n", "```")) {
+    if (replaced(block, "build/ampflow --", "").find("build/ampflow ") != std::string::npos) script += block;
+  }
+  return script;
+}
+
+std::set<std::string> pages_with_commands() {
+  std::set<std::string> found = pages();
+  std::erase_if(found, [](const std::string& page) {
+    std::ifstream file(fs::path(AMPFLOW_SOURCE_DIR) / page);
+    return script_of({std::istreambuf_iterator<char>(file), {}}).empty();
+  });
+  return found;
+}
+
 // A page is run as a reader would run it, from the project's root.
 class Manual : public testing::TestWithParam<std::string> {
  protected:
@@ -55,18 +75,14 @@ class Manual : public testing::TestWithParam<std::string> {
   const std::string page_ = work_.read(path_);
 };
 
-TEST_P(Manual, ShowsWhatItsCommandsPrint) {
+using Examples = Manual;
+
+TEST_P(Examples, PrintWhatThePageShows) {
 #ifdef __SANITIZE_ADDRESS__
   if (page_.find("build/ampflow demo") != std::string::npos)
     GTEST_SKIP() << "the demo is too long for a sanitizer";
 #endif
-  std::string script;
-  for (const std::string& block : between(page_, "```sh\n", "```")) {
-    // Options with no command are about the shell and the manual, which help_test.sh tries.
-    if (replaced(block, "build/ampflow --", "").find("build/ampflow ") != std::string::npos) script += block;
-  }
-  if (script.empty()) return;
-  const Exit exit = work_.shell("set -e\n" + script);
+  const Exit exit = work_.shell("set -e\n" + script_of(page_));
   EXPECT_EQ(exit.status, 0) << exit.err;
   for (const std::string& block : between(page_, "```text\n", "```"))
     EXPECT_NE(exit.out.find(block), std::string::npos) << block << "is not in\n" << exit.out;
@@ -86,8 +102,10 @@ TEST_P(Manual, HasLinksThatResolve) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Docs, Manual, testing::ValuesIn(pages()),
-                         [](const auto& page) { return fs::path(page.param).stem().string(); });
+std::string page_name(const testing::TestParamInfo<std::string>& page) { return fs::path(page.param).stem(); }
+
+INSTANTIATE_TEST_SUITE_P(Docs, Manual, testing::ValuesIn(pages()), page_name);
+INSTANTIATE_TEST_SUITE_P(Docs, Examples, testing::ValuesIn(pages_with_commands()), page_name);
 
 }  // namespace
 }  // namespace ampflow::test
