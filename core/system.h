@@ -55,6 +55,9 @@ struct System {
   System(const Settings& settings, const TraceNames& names, std::int64_t origin_day = kDefaultOriginDay);
 
   [[nodiscard]] int node_of(int amp) const;
+  [[nodiscard]] Nanos deadlock_check_after(Nanos at_ns) const {
+    return (at_ns / deadlock_check_ns + 1) * deadlock_check_ns;
+  }
 
   int amps;
   std::vector<NodeSpec> nodes;

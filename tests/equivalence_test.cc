@@ -77,6 +77,15 @@ TEST_P(EngineEqualsPlainSimulator, OnEverySimdTargetThreadCountAndTopology) {
   EXPECT_GT(congested, kSeedsPerBatch / 10) << "the cases have become too easy";
 }
 
+// The engine foresees how long a short step will stand in a long queue, which aborts can cut short.
+TEST_P(EngineEqualsPlainSimulator, WhenShortStepsQueueBehindLongOnes) {
+  for (std::uint64_t seed = first_seed(); seed < first_seed() + kSeedsPerBatch && !HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const Case given = long_queue_case(seed);
+    expect_same(replay(given, "core:2 pu:1", {.threads = 2}), simulate_plainly(given));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Seeds, EngineEqualsPlainSimulator, testing::Range(0, 8));
 
 }  // namespace

@@ -97,9 +97,7 @@ void Bynet::reshare(const Sharing& sharing, Nanos now_ns) {
 }
 
 bool Bynet::is_blocked(Slot flight) const {
-  return std::ranges::any_of(flights_[flight].parts, [&](const PartRef& part) {
-    return crew_.shard(part.shard).is_blocked(part.slot);
-  });
+  return std::ranges::any_of(flights_[flight].parts, [&](const PartRef& part) { return is_blocked(part); });
 }
 
 inline void Bynet::watch_or_not(Slot flight, Nanos bound_ns) {
@@ -127,6 +125,8 @@ std::span<const Milestone> Bynet::run_round(Nanos until_ns) {
   bynet_merge::merge_spans(
       merge_, reports, [](const Report& report) { return report.at_ns; },
       [&](const Report& report) { take_report(report); });
+  if (!milestones_.empty() && milestones_.front().at_ns + system_.latency_ns < until_ns)
+    throw std::logic_error("a round ran past the effect of one of its milestones");
   next_event_ns_ = crew_.next_event_ns();
   constexpr Nanos kCrowdPerLatency = 4;
   crowded_ = std::ssize(milestones_) * system_.latency_ns >= kCrowdPerLatency * std::min(round_ns, kDay) &&
@@ -169,7 +169,7 @@ bool Bynet::renew_bound(Slot slot) {
   for (const PartRef& part : flight.parts) {
     Shard& shard = crew_.shard(part.shard);
     if (shard.is_blocked(part.slot)) {
-      shard.tell_when_unblocked(part.slot);
+      shard.tell_when_unblocked(part.slot, true);
       ++blocked_flights_;
       blocked_.push_back({flight.lead_ns, slot, ++flight.watch});
       std::ranges::push_heap(blocked_, std::less<>());
@@ -182,6 +182,21 @@ bool Bynet::renew_bound(Slot slot) {
   return bound_ns >= next_event_ns_;
 }
 
+// A short flight far back in a queue would keep every round as short as itself, so it is given a time.
+void Bynet::forecast(Slot slot) {
+  const Flight& flight = flights_[slot];
+  const PartRef part =
+      *std::ranges::find_if(flight.parts, [&](const PartRef& one) { return is_blocked(one); });
+  Shard& shard = crew_.shard(part.shard);
+  // A deadlock's victim may make way for it.
+  const Nanos check_ns = system_.deadlock_check_after(synced_ns_ - 1);
+  const Nanos unblocked_ns = std::min(shard.earliest_unblocked_ns(part.slot, synced_ns_), check_ns);
+  if (unblocked_ns <= next_event_ns_) return;
+  shard.tell_when_unblocked(part.slot, false);
+  --blocked_flights_;
+  watch(slot, unblocked_ns + flight.lead_ns);
+}
+
 void Bynet::look_ahead() {
   while (!bounds_.empty()) {
     const Bound bound = bounds_.top();
@@ -191,6 +206,13 @@ void Bynet::look_ahead() {
   }
   bound_ns_ = bounds_.empty() ? kNever : bounds_.top().ns;
 
+  const bool lead_sets_horizon =
+      !blocked_.empty() && blocked_.front().ns < bound_ns_ - next_event_ns_ && is_current(blocked_.front());
+  const std::size_t forecast_cost_rounds = 16 + flights_.in_use() / 32;
+  if (lead_sets_horizon && ++rounds_cut_short_ >= forecast_cost_rounds) {
+    rounds_cut_short_ = 0;
+    forecast(blocked_.front().flight);
+  }
   if (blocked_.size() > 2 * blocked_flights_) {
     std::erase_if(blocked_, [&](const Bound& bound) { return !is_current(bound); });
     std::ranges::make_heap(blocked_, std::less<>());

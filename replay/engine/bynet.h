@@ -112,7 +112,11 @@ class Bynet {
   [[nodiscard]] bool is_current(const Bound& bound) const {
     return bound.watch == flights_[bound.flight].watch;
   }
+  [[nodiscard]] bool is_blocked(const PartRef& part) const {
+    return crew_.shard(part.shard).is_blocked(part.slot);
+  }
   bool renew_bound(Slot flight);
+  void forecast(Slot flight);
 
   const System& system_;
   std::span<const Placement> placements_;
@@ -126,6 +130,7 @@ class Bynet {
   std::vector<Bound> blocked_;  // a heap
   std::size_t blocked_flights_ = 0;
   Nanos blocked_lead_ns_ = kLongestLeadNs;
+  std::size_t rounds_cut_short_ = 0;  // by such a lead, since the last forecast
   // When every latency has events enough for a round, a short flight's bound costs more than it gains.
   bool crowded_ = false;
   std::size_t unwatched_flights_ = 0;

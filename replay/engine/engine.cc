@@ -162,7 +162,7 @@ class Coordinator {
   }
 
   void schedule_deadlock_check(Nanos after_ns) {
-    const Nanos at_ns = (after_ns / system_.deadlock_check_ns + 1) * system_.deadlock_check_ns;
+    const Nanos at_ns = system_.deadlock_check_after(after_ns);
     agenda_.add(Agenda::kElsewhere, Event::Kind::kDeadlockCheck, at_ns, 0, kNoSlot);
     check_scheduled_ = true;
   }

@@ -147,4 +147,40 @@ Case random_case(std::uint64_t seed) {
   return made;
 }
 
+Case long_queue_case(std::uint64_t seed) {
+  Dice dice(seed);
+  Case made{.settings = {}, .names = {.workloads = {"a", "b"}, .tables = {""}}, .requests = {}};
+  Settings& settings = made.settings;
+  settings.system = {.nodes = 2, .amps_per_node = 4, .cores_per_node = dice.pick({4, 1000})};
+  settings.awt.new_work_limit = dice.between(3, 8);
+  settings.flow_control.queue_limit = 100'000;
+  settings.hashmap.bucket_bits = 16;
+  settings.locks.deadlock_check_s = dice.pick({2, 5});
+  settings.workloads["b"].priority = random_priority(dice);
+  const auto step_of = [&](StepKind kind, Nanos longest_ns, bool joins_previous) {
+    return Step{.each_ns = dice.between<Nanos>(longest_ns / 2, longest_ns),
+                .hot_ns = kind == StepKind::kAll ? dice.between<Nanos>(0, longest_ns) : 0,
+                .cpu_ppm = dice.pick<std::uint32_t>({0, 500'000}),
+                .place = dice.between<std::uint32_t>(0, 7),
+                .kind = kind,
+                .by_key = kind == StepKind::kDml,
+                .joins_previous = joins_previous};
+  };
+
+  for (Nanos at_ns = 0; at_ns < 3 * kSecond; at_ns += dice.between<Nanos>(0, 100 * kMillisecond)) {
+    TestRequest& request = made.requests.emplace_back();
+    request.request = {.at_ns = at_ns, .workload = dice.between<std::uint32_t>(0, 1)};
+    if (dice.one_in(3)) {  // a victim's long step ends with it
+      request.steps = {step_of(StepKind::kDml, kSecond, false), step_of(StepKind::kDml, kSecond, false),
+                       step_of(StepKind::kAll, 8 * kSecond, true)};
+    } else {
+      for (int count = 0; count < 3; ++count) {
+        request.steps.push_back(step_of(dice.pick({StepKind::kAll, StepKind::kSingle}),
+                                        dice.one_in(12) ? kMillisecond : 2 * kSecond, false));
+      }
+    }
+  }
+  return made;
+}
+
 }  // namespace ampflow::test

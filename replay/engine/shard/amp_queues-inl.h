@@ -58,6 +58,11 @@ class AmpQueues {
   // A bit for each work type that has a message waiting.
   [[nodiscard]] unsigned waiting_types() const { return waiting_types_; }
   [[nodiscard]] const PerLane<std::int32_t>& depths(WorkType type) const { return by_type_[type].depth; }
+  // In order of arrival. Some may have been served.
+  [[nodiscard]] std::span<const Waiter> line(WorkType type, Priority priority) const {
+    const std::unique_ptr<WaitLine>& line = by_type_[type].lines[static_cast<int>(priority)];
+    return line ? line->waiters() : std::span<const Waiter>();
+  }
 
   void push(WorkType type, Priority priority, const Waiter& waiter, int queue_limit, Nanos now_ns) {
     TypeQueue& queue = by_type_[type];

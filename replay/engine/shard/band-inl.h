@@ -28,6 +28,7 @@ template <bool kSlowable>
 class Cohorts {
  public:
   [[nodiscard]] bool empty() const { return finishes_.empty() && !any_closing(); }
+  [[nodiscard]] Speed speed() const { return speed_; }
 
   // For an empty band. Over a long trace every band would otherwise come to hold the memory of the fullest.
   void shed_memory() {
@@ -78,7 +79,10 @@ class Cohorts {
   [[nodiscard]] Nanos earliest_end_ns(Slot slot, Slot part, Nanos now_ns) const {
     if (slot >= cohorts_.size()) return 0;
     const Cohort& cohort = cohorts_[slot];
-    return cohort.lanes != 0 && cohort.part == part ? now_ns + cohort.tag_ns - clock_at(now_ns).ns - 1 : 0;
+    return cohort.lanes != 0 && cohort.part == part ? earliest_end_ns(cohort, now_ns) : 0;
+  }
+  [[nodiscard]] Nanos earliest_end_ns(const Cohort& cohort, Nanos now_ns) const {
+    return now_ns + cohort.tag_ns - clock_at(now_ns).ns - 1;
   }
 
   // Calls finish(cohort, weight) for each cohort whose tag has been reached. It returns whether tasks remain,
@@ -112,10 +116,10 @@ class Cohorts {
     }
   }
 
-  // Calls visit(cohort, speed). A cohort with no lanes is a free slot.
+  // Calls visit(cohort, *this). A cohort with no lanes is a free slot.
   template <class Visit>
   void for_each_cohort(Visit visit) const {
-    for (const Cohort& cohort : cohorts_) visit(cohort, speed_);
+    for (const Cohort& cohort : cohorts_) visit(cohort, *this);
   }
 
   // Takes out the cohorts of `part`, and hands each to removed(cohort, weight).
@@ -180,7 +184,10 @@ class Cohorts {
   HWY_INLINE void refresh_due() {
     stale_ = false;
     if (HWY_LIKELY(finishes_.least_key() < FinishQueue::kKeyMax)) {
-      due_ns_ = time_of({base_ns_ + finishes_.least_key(), 0});
+      // Without the fraction, half of the cohorts would wake the node twice.
+      const bool is_first = kSlowable && !finishes_.least_may_tie();
+      due_ns_ = time_of(
+          {base_ns_ + finishes_.least_key(), is_first ? extras_[finishes_.least_slot()].tag_fraction : 0});
     } else {
       due_ns_ = finishes_.empty() ? kNever : time_of({first_far_tag_ns_, 0});
     }

@@ -34,6 +34,10 @@ class FinishQueue {
   // Above kKeyMax if it is empty.
   [[nodiscard]] Key least_key() const { return least_ >> kSlotBits; }
   [[nodiscard]] Slot least_slot() const { return slot_of(least_); }
+  // False if no other has the least key.
+  [[nodiscard]] bool least_may_tie() const {
+    return (soon_count_ > 1 ? soon_[soon_count_ - 2] : cut_) >> kSlotBits == least_key();
+  }
   [[nodiscard]] bool is_long() const { return depth_ > 0; }
   // One that will be the least shortly.
   [[nodiscard]] Slot coming_slot() const { return slot_of(soon_[soon_count_ > 3 ? soon_count_ - 3 : 0]); }

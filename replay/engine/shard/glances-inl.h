@@ -88,7 +88,8 @@ class Glancer {
     };
     const std::size_t inuse = blocks_[place.block].awts.in_use(place.lane);
     tasks.reserve(inuse);
-    node.tasks.for_each_cohort(note);
+    node.tasks.for_each_cohort(
+        [&](const Cohort& cohort, const auto& band) HWY_ATTR { note(cohort, band.speed()); });
     locks_.for_each_contended_in(place.block, [&](const TableLocks& locks) HWY_ATTR {
       for (std::size_t index = 0; index < locks.waiters.size(); ++index) {
         if ((locks.waiters[index].lanes & lane) == 0) continue;

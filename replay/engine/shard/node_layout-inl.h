@@ -7,6 +7,8 @@
 #endif
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <span>
 #include <utility>
 #include <vector>
@@ -20,6 +22,10 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
+
+// Without it these records are a power of two in size, and the same field of each falls in one set of the
+// cache.
+using Stagger = std::array<std::byte, 64>;
 
 // Adjacent AMPs on one node.
 struct alignas(64) Block {
@@ -36,6 +42,7 @@ struct alignas(64) Block {
   std::vector<Ladder> ladders;     // by ladder_of_table_
   AmpQueues queues;
   AwtPool awts;
+  Stagger stagger{};
 };
 
 struct Node {
@@ -49,6 +56,7 @@ struct Node {
   Block* first_to_serve;  // of those with AWTs that queued messages may take
   LookClock looks;
   RunningTasks tasks;
+  Stagger stagger{};
 };
 
 // A shard's nodes and blocks, and which AMP is where.

@@ -39,9 +39,14 @@ class Nodes : protected NodeLayout, protected Holds {
     if (part.message.amps.count == 1) return deliver_to_amp(order.part, part, order.at_ns);
 
     part.unstarted = part.unreleased = part.message.count_within(first_amp_, end_amp_);
+    if (part.unstarted == end_amp_ - first_amp_ && part.message.amps_on_node == 0) {
+      for (std::size_t node = 0; node < nodes_.size(); ++node)
+        deliver_to_node<true>(node, order.part, part, order.at_ns);
+      return;
+    }
     const auto [first_node, last_node] = nodes_spanned(part.message);
     for (std::size_t node = first_node; node <= last_node; ++node)
-      deliver_to_node(node, order.part, part, order.at_ns);
+      deliver_to_node<false>(node, order.part, part, order.at_ns);
   }
 
   HWY_INLINE void deliver_to_amp(Slot slot, Part& part, Nanos now_ns) {
@@ -62,16 +67,19 @@ class Nodes : protected NodeLayout, protected Holds {
     glancer_.look_before(nodes_[node], now_ns);
   }
 
+  // Most messages are for every AMP, and then nothing need be counted.
+  template <bool kToEveryAmp>
   HWY_INLINE void deliver_to_node(std::size_t index, Slot slot, Part& part, Nanos now_ns) {
     Node& node = nodes_[index];
     const Message& message = part.message;
-    const std::uint32_t amps_on_node =
-        message.amps_on_node > 0 ? message.amps_on_node
-                                 : message.amps.count_within(node.first_amp, node.first_amp + node.amps);
+    std::uint32_t amps_on_node = kToEveryAmp ? node.amps : message.amps_on_node;
+    if (!kToEveryAmp && amps_on_node == 0)
+      amps_on_node = message.amps.count_within(node.first_amp, node.first_amp + node.amps);
     if (amps_on_node == 0) return;
     if (!message.follows_on_node) catch_up(index, now_ns);
     ++work_done_;
-    const bool whole_node = static_cast<int>(amps_on_node) == node.amps && message.amps_on_node == 0;
+    const bool whole_node =
+        kToEveryAmp || (static_cast<int>(amps_on_node) == node.amps && message.amps_on_node == 0);
     for (int block_index = node.first_block; block_index < node.end_block; ++block_index) {
       Block& block = blocks_[block_index];
       const LaneMask lanes =
@@ -126,7 +134,7 @@ class Nodes : protected NodeLayout, protected Holds {
   }
 
   HWY_INLINE void settle(std::size_t node, Nanos now_ns) {
-    due_ns_[node] = nodes_[node].tasks.settle(sharing_.shares, now_ns);
+    due_ns_[node] = nodes_[node].tasks.settle(shares_, now_ns);
   }
 
   // The waiter's tasks have had their AWTs since `awt_ns`, and now have any lock that they need.
@@ -220,7 +228,7 @@ class Nodes : protected NodeLayout, protected Holds {
           now_ns, [&](Cohort& cohort) AMPFLOW_HOT { return finish(node, cohort, now_ns, until_ns); });
       serve_blocks(node, now_ns);
       ++work_done_;
-      now_ns = node.tasks.settle(sharing_.shares, now_ns);
+      now_ns = node.tasks.settle(shares_, now_ns);
     } while (now_ns < until_ns);
     due_ns_[index] = now_ns;
   }
@@ -298,7 +306,7 @@ class Nodes : protected NodeLayout, protected Holds {
 
   std::uint32_t work_done_ = 0;
   Nanos now_ns_ = 0;  // the last instant of the last round
-  Sharing sharing_;
+  ShareMemo shares_;
   DueTimes due_ns_;
   std::vector<Part> parts_;
   LockManager locks_;

@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/fair_share.h"
 #include "replay/engine/message.h"
 #include "replay/engine/shard/band-inl.h"
+#include "replay/engine/shard/share_memo.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
@@ -94,7 +94,7 @@ class RunningTasks {
   }
 
   // Shares the node out afresh after an instant's changes. Returns the next instant for finish_due().
-  HWY_INLINE Nanos settle(const Shares& shares, Nanos now_ns) {
+  HWY_INLINE Nanos settle(ShareMemo& shares, Nanos now_ns) {
     if (load_changed_) reshare(shares, now_ns);
     Nanos due_ns = idle_.due_ns();
     for (const auto& band : bands_) due_ns = std::min(due_ns, band->due_ns());
@@ -141,7 +141,7 @@ class RunningTasks {
     bands_.insert(bands_.begin() + static_cast<std::ptrdiff_t>(index), band);
   }
 
-  HWY_INLINE void reshare(const Shares& shares, Nanos now_ns) {
+  HWY_INLINE void reshare(ShareMemo& shares, Nanos now_ns) {
     load_changed_ = false;
     count_use(now_ns);
     for (int resource = 0; resource < kResources; ++resource) in_use_[resource] = wanted_[resource];
@@ -158,10 +158,10 @@ class RunningTasks {
     });
   }
 
-  HWY_NOINLINE HWY_FLATTEN void set_speeds(const Shares& shares, Nanos now_ns) {
+  HWY_NOINLINE HWY_FLATTEN void set_speeds(ShareMemo& shares, Nanos now_ns) {
     is_short_ = exceeds(wanted_, capacity_);
-    share_node<Band>(bands_, capacity_, shares, in_use_);
-    for (Band* band : bands_) band->set_speed(band->allowed, now_ns);
+    if (is_short_) shares.share<Band>(bands_, capacity_, in_use_);
+    for (Band* band : bands_) band->set_speed(is_short_ ? band->allowed : kFullSpeed, now_ns);
   }
 
   std::vector<Band*> bands_;  // those with running tasks, in order of key

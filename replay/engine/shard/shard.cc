@@ -12,6 +12,7 @@
 #include <hwy/highway.h>
 
 #include "replay/engine/shard/nodes-inl.h"
+#include "replay/engine/shard/queue_forecast-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ampflow::engine::HWY_NAMESPACE {
@@ -59,7 +60,10 @@ class SimdShard final : public Shard, private Nodes {
     return reports_;
   }
 
-  void set_sharing(const Sharing& sharing) override { sharing_ = sharing; }
+  void set_sharing(const Sharing& sharing) override {
+    shares_.set_shares(sharing.shares);
+    bynet_halved_ = sharing.bynet_halved;
+  }
   std::vector<HoldRun>& hold_log() override { return hold_log_; }
   std::vector<Glance>& glances() override { return glancer_.glances(); }
 
@@ -70,7 +74,16 @@ class SimdShard final : public Shard, private Nodes {
                     band != nullptr ? band->earliest_end_ns(place, slot, now_ns) : 0);
   }
   [[nodiscard]] bool is_blocked(Slot part) const override { return parts_[part].unstarted > 0; }
-  void tell_when_unblocked(Slot part) override { parts_[part].asked_blocked = true; }
+  void tell_when_unblocked(Slot part, bool wanted) override { parts_[part].asked_blocked = wanted; }
+  [[nodiscard]] Nanos earliest_unblocked_ns(Slot part, Nanos now_ns) const override {
+    const auto [first_node, last_node] = nodes_spanned(parts_[part].message);
+    for (int index = nodes_[first_node].first_block; index < nodes_[last_node].end_block; ++index) {
+      const Block& block = blocks_[index];
+      const Nanos awts_ns = earliest_awts_ns(system_, nodes_[block.node], block, parts_, part, now_ns);
+      if (awts_ns != kNever) return awts_ns;
+    }
+    return now_ns;
+  }
 
   void list_stalls(Stalls& stalls) const override {
     locks_.for_each_contended([&](std::size_t block, const TableLocks& locks) {
@@ -134,7 +147,7 @@ class SimdShard final : public Shard, private Nodes {
   void reshare(Nanos now_ns) {
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
       Rates capacity = system_.nodes[nodes_[index].number].capacity;
-      if (sharing_.bynet_halved && capacity[kBynet] != kUnlimited) capacity[kBynet] /= 2;
+      if (bynet_halved_ && capacity[kBynet] != kUnlimited) capacity[kBynet] /= 2;
       glancer_.look_before(nodes_[index], now_ns);
       nodes_[index].tasks.set_capacity(capacity);
       settle(index, now_ns);
@@ -191,6 +204,7 @@ class SimdShard final : public Shard, private Nodes {
   }
 
   ReportOrder report_order_;
+  bool bynet_halved_ = false;
   bool round_over_ = false;
   std::vector<std::size_t> aborted_on_;  // nodes
 };

@@ -51,8 +51,10 @@ class Shard {
   [[nodiscard]] virtual Nanos earliest_worked_ns(Slot part, Nanos now_ns) const = 0;
   // Whether some of its tasks still lack an AWT or a lock.
   [[nodiscard]] virtual bool is_blocked(Slot part) const = 0;
-  // Asks for a kUnblocked report when that is no longer so.
-  virtual void tell_when_unblocked(Slot part) = 0;
+  // Asks for a kUnblocked report when that is no longer so, or takes that back.
+  virtual void tell_when_unblocked(Slot part, bool wanted) = 0;
+  // They cannot all have their AWTs before the time returned, unless something is aborted. It walks a queue.
+  [[nodiscard]] virtual Nanos earliest_unblocked_ns(Slot part, Nanos now_ns) const = 0;
 
   // For a deadlock check.
   virtual void list_stalls(Stalls& stalls) const = 0;
