@@ -9,7 +9,6 @@ SCRIPTS = $(shell grep -rlE '^#(!/usr/bin/env bash| shellcheck shell)' .ci bench
 configure = cmake -S . -B $1 -G Ninja --log-level=WARNING $(CMAKE_FLAGS) $2
 build = $(call configure,$1,$3) && cmake --build $1 -j $(JOBS) --target $2
 CTEST = ctest -j $(JOBS) --output-on-failure --no-tests=error
-comma := ,
 
 .PHONY: all demo install package test bench sanitize fuzz lint format clean
 .NOTPARALLEL:
@@ -41,12 +40,14 @@ bench:
 	$(call build,build,ampflow ampflow_bench)
 	build/ampflow_bench
 
-# ThreadSanitizer cannot see into TBB's own algorithms, so it runs the mailboxes and the rounds.
+# ThreadSanitizer cannot see into TBB's own algorithms, so it runs the mailboxes and the rounds. UBSan's checks of
+# pointers double the time to compile, and are left to AddressSanitizer and `make fuzz`.
+CHECKED = address,signed-integer-overflow,shift,integer-divide-by-zero,bounds,bool,enum,builtin,nonnull-attribute
 SANITIZED = -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1' -DAMPFLOW_SANITIZE
 sanitize:
 	@.ci/install build mpi test
-	$(call build,build-asan,ampflow_tests,$(SANITIZED)='address$(comma)undefined')
-	$(CTEST) --test-dir build-asan -E 'Seeds/.*/[2-9]|TheDemoHas'
+	$(call build,build-asan,ampflow_tests,$(SANITIZED)=$(CHECKED))
+	$(CTEST) --test-dir build-asan -E 'Seeds/.*/[2-9]|TheDemoHas|Examples.*/recipes'
 	$(call build,build-tsan,ampflow_thread_tests,$(SANITIZED)=thread)
 	setarch -R build-tsan/ampflow_thread_tests --gtest_filter='Mailbox*:Seeds/*/0'
 

@@ -23,7 +23,10 @@ add_executable(ampflow_thread_tests equivalence_test.cc mailbox_test.cc support/
 target_link_libraries(ampflow_thread_tests PRIVATE ampflow_engine GTest::gtest_main)
 set_target_properties(ampflow_thread_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # or they are linted twice
 
-if(NOT AMPFLOW_SANITIZE)  # these try a browser, a shell, CMake and the allocator
+if(AMPFLOW_SANITIZE)  # only here, since clang-tidy reads the plain build and cannot use g++'s
+  target_precompile_headers(ampflow_tests PRIVATE <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
+  set_source_files_properties(${plain_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+else()  # these try a browser, a shell, CMake and the allocator
   add_dependencies(ampflow_tests ampflow_manual)
   add_test(NAME Pages COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/pages/pages.test.js)
   add_test(NAME Help COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/help_test.sh)
