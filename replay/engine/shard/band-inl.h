@@ -184,8 +184,8 @@ class Cohorts {
   HWY_INLINE void refresh_due() {
     stale_ = false;
     if (HWY_LIKELY(finishes_.least_key() < FinishQueue::kKeyMax)) {
-      // Without the fraction, half of the cohorts would wake the node twice.
-      const bool is_first = kSlowable && !finishes_.least_may_tie();
+      // Without the fraction, half of the slowed cohorts would wake the node twice.
+      const bool is_first = kSlowable && speed_ != kFullSpeed && !finishes_.least_may_tie();
       due_ns_ = time_of(
           {base_ns_ + finishes_.least_key(), is_first ? extras_[finishes_.least_slot()].tag_fraction : 0});
     } else {
