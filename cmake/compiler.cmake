@@ -22,5 +22,6 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSI
 endif()
 if(AMPFLOW_SANITIZE)
   add_compile_options(-fsanitize=${AMPFLOW_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-Wno-error)  # instrumented code sets off false alarms; the plain build is the check
   add_link_options(-fsanitize=${AMPFLOW_SANITIZE})
 endif()
